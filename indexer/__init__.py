@@ -1,0 +1,1 @@
+"""Collection to index: readers, the tokenizer, image encoders and the two stores."""

@@ -1,0 +1,151 @@
+"""Reading text files, and writing files that appear whole or not at all."""
+
+import hashlib
+import io
+import os
+import secrets
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import orjson
+from xopen import xopen
+
+from .errors import InputError, first_line
+
+PathLike = str | os.PathLike[str]
+Paths = PathLike | Iterable[PathLike] | None
+
+MAX_LINE = 1_000_000
+
+
+def as_paths(paths: Paths) -> list[Path]:
+    """None, one path or several, as a list."""
+    if isinstance(paths, str | os.PathLike):
+        return [Path(paths)]
+    return [Path(path) for path in paths or ()]
+
+
+def suffix(path: Path) -> str:
+    """The lower-cased extension, looking through that of a compressed file."""
+    if path.suffix.lower() in (".gz", ".bz2", ".xz"):
+        path = path.with_suffix("")
+    return path.suffix.lower()
+
+
+@contextmanager
+def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
+    """Open UTF-8 text, plain or compressed."""
+    try:
+        with xopen(path, "rt", encoding="utf-8-sig", newline=newline, threads=0) as file:
+            yield file
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except (OSError, EOFError, zlib.error) as error:
+        reason = getattr(error, "strerror", None) or first_line(error)
+        raise InputError(f"{path}: cannot be read ({reason}); check the path and the file") from None
+
+
+def numbered_lines(path: PathLike, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
+    """Lines and their numbers from 1. Only LF, CRLF and CR end a line; U+2028 and U+0085 are text."""
+    with open_text(path, newline="") as file:
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 2), ""), 1):
+            text = line.rstrip("\r\n")
+            if len(text) > MAX_LINE:
+                raise InputError(f"{path}, line {number}: longer than {MAX_LINE:,} characters; split it")
+            if "\0" in text:
+                raise InputError(f"{path}, line {number}: holds a NUL byte; save it as UTF-8 text")
+            yield number, line if keep_ends else text
+
+
+def read_lines(path: PathLike) -> list[str]:
+    return [line for _, line in numbered_lines(path)]
+
+
+def parse_json(text: str, path: PathLike, first_line_number: int = 1) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        line = first_line_number + error.lineno - 1
+        raise InputError(f"{path}, line {line}: not valid JSON ({error.msg}); repair the file") from None
+
+
+def read_json(path: PathLike) -> Any:
+    with open_text(path) as file:
+        return parse_json(file.read(), path)
+
+
+def json_objects(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The objects of a JSON Lines file, with their line numbers."""
+    for number, line in numbered_lines(path):
+        if line.strip():
+            record = parse_json(line, path, number)
+            if not isinstance(record, dict):
+                raise InputError(f"{path}, line {number}: not a JSON object; write one object per line")
+            yield number, record
+
+
+def file_digest(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+
+
+def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
+    """Refuse, before any work is done, an output that cannot be written or would destroy an input."""
+    taken = {Path(path).resolve() for path in inputs if path is not None}
+    for output in (Path(path) for path in outputs if path is not None):
+        if _is_stream(output):
+            continue
+        if output.resolve() in taken:
+            raise InputError(f"{output}: already an input or output of this run; choose another name")
+        if output.is_dir() or not output.resolve().parent.is_dir():
+            raise InputError(f"{output}: cannot be written; name a file in a folder that exists")
+        taken.add(output.resolve())
+
+
+def _is_stream(path: Path) -> bool:
+    return path.is_fifo() or path.is_char_device()
+
+
+@contextmanager
+def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
+    """A binary file that takes the name `path` only once it is complete and on disk."""
+    if _is_stream(Path(path)):
+        with Path(path).open("wb") as stream:
+            yield stream
+        return
+    target = Path(path).resolve()
+    draft = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(target.stat().st_mode)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def write_text(path: PathLike) -> Iterator[IO[str]]:
+    """`atomic_write` for UTF-8 text, gzipped if the name ends in .gz."""
+    with atomic_write(path) as file, open(file.fileno(), "wb", closefd=False) as view:
+        packing = "gz" if Path(path).suffix == ".gz" else None
+        raw = xopen(view, "wb", format=packing, threads=0) if packing else view
+        with io.TextIOWrapper(raw, encoding="utf-8", newline="") as text:
+            yield text
+
+
+def cache_folder(*parts: str) -> Path:
+    """A private folder in the local cache, which PIVOTS_CACHE moves."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("PIVOTS_CACHE") or user_cache_path("pivots"))
+    for part in parts:
+        folder /= part
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,1 @@
+"""From picture files to content hashes and vectors."""

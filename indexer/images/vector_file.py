@@ -1,0 +1,65 @@
+"""The user's own image vectors."""
+
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..collection.records import image_name
+from ..errors import InputError, first_line
+
+MAX_WIDTH = 4096  # Elasticsearch's limit, kept on both stores so that any index can move between them
+MAX_VALUE = 1e15  # squared distances must fit float32
+
+
+@dataclass(frozen=True)
+class VectorFile:
+    path: Path
+    rows: dict[str, int]
+    vectors: np.ndarray
+    encoder: str | None
+
+    def get(self, name: str) -> np.ndarray | None:
+        row = self.rows.get(name)
+        return None if row is None else self.vectors[row]
+
+
+def read_vectors(path: Path) -> VectorFile:
+    """An .npz file with `names`, `vectors` and optionally `encoder`."""
+    try:
+        with path.open("rb") as raw, np.lib.npyio.NpzFile(raw, allow_pickle=False) as file:
+            names, vectors = list(map(image_name, _texts(file["names"]))), file["vectors"]
+            encoder = _texts(file["encoder"])[0] if "encoder" in file else None
+    except (OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(
+            f"{path}: cannot be read ({first_line(error)}); "
+            "save it with numpy.savez(path, names=list_of_str, vectors=matrix)"
+        ) from None
+    if vectors.ndim != 2 or len(vectors) != len(names) or vectors.dtype.kind not in "fiub":
+        raise InputError(
+            f"{path}: {len(names):,} names, but vectors of shape {vectors.shape} and type {vectors.dtype}; "
+            "give a row of numbers per name"
+        )
+    check_width(vectors.shape[1], str(path))
+    with np.errstate(over="ignore"):
+        vectors = vectors.astype(np.float32, copy=False)
+    sound = (vectors.max(axis=1) < MAX_VALUE) & (vectors.min(axis=1) > -MAX_VALUE)
+    if not sound.all():
+        name = names[sound.argmin()]
+        raise InputError(f"{path}: the vector of {name} holds NaN or a value beyond 1e15; recompute it")
+    rows: dict[str, int] = {}
+    for row, name in enumerate(names):
+        if rows.setdefault(name, row) != row and (vectors[rows[name]] != vectors[row]).any():
+            raise InputError(f"{path}: {name} has two different vectors; keep one")
+    return VectorFile(path, rows, vectors, encoder or None)
+
+
+def check_width(width: int, place: str) -> None:
+    if not 0 < width <= MAX_WIDTH:
+        raise InputError(f"{place}: vectors {width:,} wide; use between 1 and {MAX_WIDTH:,} dimensions")
+
+
+def _texts(array: np.ndarray) -> list[str]:
+    return [item.decode() if isinstance(item, bytes) else str(item) for item in array.ravel().tolist()]

@@ -1,0 +1,44 @@
+"""Word weights: idf(w) in the formulas of Hitschler and Riezler, section 3."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import PathLike, numbered_lines
+from .tokenizer import is_word, tokenize
+
+# wordfreq counts these in dictionary words, which are not our tokens.
+_OTHER_UNITS = ("zh", "ja", "ko")
+
+
+def inverse_document_frequency(frequencies: np.ndarray, documents: int) -> np.ndarray:
+    """ln(N / max(df, 1))."""
+    return np.log(documents / np.maximum(frequencies, 1))
+
+
+def idf_from_text(words: Sequence[str], path: PathLike) -> np.ndarray:
+    """IDF of `words` over the non-blank lines of a file of general text."""
+    frequencies: Counter[str] = Counter()
+    documents = 0
+    for _, line in numbered_lines(path):
+        if types := set(tokenize(line)):
+            frequencies.update(types)
+            documents += 1
+    if documents < 2:
+        raise InputError(f"{path}: too little text for IDF; give general text with a sentence per line")
+    return inverse_document_frequency(np.array([frequencies[word] for word in words]), documents)
+
+
+def general_idf(words: Sequence[str], language: str) -> np.ndarray | None:
+    """IDF estimated from wordfreq's probabilities, or None for a language that it does not serve.
+
+    A word of probability p is in about 20p of all 20-word sentences, hence -ln(20p).
+    """
+    import wordfreq
+
+    if language in _OTHER_UNITS or language not in wordfreq.available_languages():
+        return None
+    probabilities = np.array([wordfreq.word_frequency(word, language, minimum=1e-8) for word in words])
+    return np.where(list(map(is_word, words)), np.maximum(-np.log(20 * probabilities), 0.05), 0.1)

@@ -1,0 +1,84 @@
+"""Loading Hugging Face models. Nothing else imports torch, and this only when a model is wanted."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from .errors import ModelError, PivotsError, first_line
+from .files import file_digest
+
+_MODEL_FILES = (".safetensors", ".bin", ".json")
+
+
+def model_name(name: str) -> str:
+    """A hub name as it is; a folder as an absolute path."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
+def model_digest(name: str) -> str | None:
+    """What identifies a model folder wherever it is moved and whenever it is retrained."""
+    if not Path(name).is_dir():
+        return None
+    files = sorted(path for path in Path(name).iterdir() if path.suffix in _MODEL_FILES)
+    return hashlib.sha256(b"".join(map(file_digest, files))).hexdigest()
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Keep the libraries quiet while they load `name`, and turn their failures into one line."""
+    from transformers.utils import logging
+
+    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except PivotsError:
+        raise
+    except Exception as error:  # the hub, the weights and each architecture fail in ways of their own
+        raise ModelError(
+            f"{name}: the model cannot be loaded ({first_line(error)[:200]}); "
+            "check the name and the network, or give a folder"
+        ) from error
+    finally:
+        logging.set_verbosity(verbosity)
+        if bars:
+            logging.enable_progress_bar()
+
+
+def load_network(name: str) -> tuple[Any, set[str]]:
+    """A model ready for inference on the best device, and the weights that its checkpoint lacked."""
+    import torch
+    from transformers import AutoModel
+
+    if torch.cuda.is_available():
+        device, half = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+    elif torch.backends.mps.is_available():
+        device, half = "mps", False
+    else:
+        # bfloat16 is several times faster where the processor has it, and far slower where not.
+        device, half = "cpu", getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+    network, report = AutoModel.from_pretrained(
+        name,
+        dtype=torch.bfloat16 if half else torch.float32,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    return network.to(device).eval().requires_grad_(False), set(report["missing_keys"])
+
+
+def run_on(network: Any, inputs: Any) -> dict[str, Any]:
+    """`inputs` on the network's device and in its precision."""
+    return {
+        key: value.to(network.device, network.dtype if value.is_floating_point() else value.dtype)
+        for key, value in inputs.items()
+    }
+
+
+def unit_vectors(tensor: Any) -> Any:
+    """A NumPy array in float32, of unit length along its last axis."""
+    import torch
+
+    return torch.nn.functional.normalize(tensor.float(), dim=-1).cpu().numpy()

@@ -1,0 +1,32 @@
+"""Messages and progress bars. Both are silent until the `pivots` logger is set to INFO."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from tqdm import tqdm
+
+log = logging.getLogger("pivots")
+log.addHandler(logging.NullHandler())
+
+
+def progress_bar(task: str, total: int | None, unit: str, delay: float = 2.0) -> "tqdm":
+    """A bar on standard error that appears once the task has taken `delay` seconds."""
+    from tqdm import tqdm
+
+    return tqdm(
+        desc=task,
+        total=total,
+        unit=f" {unit}",
+        delay=delay,
+        disable=not log.isEnabledFor(logging.INFO),
+        mininterval=0.1 if sys.stderr.isatty() else 15,
+    )
+
+
+def some_of(names: Sequence[object], most: int = 5) -> str:
+    """The first few of `names`, for a message."""
+    listed = ", ".join(map(str, names[:most]))
+    return listed if len(names) <= most else f"{listed} and {len(names) - most:,} more"

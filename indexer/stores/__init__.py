@@ -1,0 +1,26 @@
+"""The two stores, behind the interface in `interface`."""
+
+import os
+import re
+from pathlib import Path
+
+from ..errors import InputError
+from ..files import PathLike
+from .elastic.options import ElasticOptions
+from .interface import Location
+
+
+def locate(target: PathLike, elastic: ElasticOptions | None = None) -> Location:
+    """The index at a folder, at `http(s)://host:port/name`, or of that name on the caller's own client."""
+    elastic = elastic or ElasticOptions()
+    text = os.fspath(target)
+    if elastic.client is not None or re.match(r"https?:/", text, re.IGNORECASE):
+        from .elastic.alias import Alias
+        from .elastic.connection import connect
+
+        return Alias(connect(text, elastic))
+    if "://" in text or re.match(r"[^/\\]*(:\d+(/|$)|:[^/\\]*@)", text):
+        raise InputError("--index looks like an address; write it as http(s)://host:port/name")
+    from .embedded import Folder
+
+    return Folder(Path(text))

@@ -1,0 +1,147 @@
+"""Publishing generations behind an alias, and finding the current one."""
+
+import re
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from elasticsearch import ApiError, NotFoundError, TransportError
+
+from .... import mappings
+from ...errors import StoreError
+from ..array_folder import save_arrays
+from ..generation import Generation
+from ..interface import ForeignTarget, Store
+from ..manifest import Manifest
+from .arrays import RemoteArrays, array_documents, describe_arrays, local_copy
+from .bulk import send_documents
+from .connection import Connection, Incomplete
+from .documents import caption_documents, image_documents
+from .search import ElasticStore
+
+_ABANDONED_AFTER = 24 * 3600  # seconds, for a build that was never published
+
+
+@dataclass(frozen=True)
+class Alias:
+    connection: Connection
+
+    def __str__(self) -> str:
+        return self.connection.label
+
+    def manifest(self) -> Manifest | None:
+        head = self._head()
+        return Manifest.from_json(head["_source"]["manifest"], str(self)) if head else None
+
+    def open(self) -> Store:
+        head = self._head()
+        if not head:
+            raise StoreError(f"{self}: there is no index of this name; build one with `pivots index`")
+        index, source = head["_index"], head["_source"]
+        manifest = Manifest.from_json(source["manifest"], str(self))
+        arrays = RemoteArrays(self.connection, index, source["arrays"])
+        return ElasticStore(Generation(manifest, arrays), self.connection, index)
+
+    def publish(self, generation: Generation) -> None:
+        client = self.connection.client
+        self._head()
+        index = f"{self.connection.name}-g{time.time_ns() // 10**6:013d}-{secrets.token_hex(4)}"
+        with self.connection.explained():
+            try:
+                self._fill(index, generation)
+            except BaseException:
+                with suppress(ApiError, TransportError):
+                    client.indices.delete(index=index)
+                raise
+            previous = self.connection.retry(lambda: self._swap(index))
+            with suppress(ApiError, TransportError):  # the next build clears what this one cannot
+                self._clear(keep={index, previous})
+        with suppress(OSError):  # readers fetch what is not cached
+            save_arrays(local_copy(self.connection, index), generation.arrays)
+
+    def _head(self) -> dict[str, Any] | None:
+        """The manifest document behind the alias. Getting it takes no privilege but `read`."""
+        connection = self.connection
+        with connection.explained():
+            # 400 is the answer for an alias of several indexes, which ours never is.
+            client = connection.client.options(ignore_status=(400, 404))
+            answer = connection.retry(lambda: client.get(index=connection.name, id="manifest"))
+        if answer.meta.headers.get("x-elastic-product") != "Elasticsearch":
+            raise StoreError(f"{self}: no Elasticsearch 8.15 or later answers there; check the address")
+        if answer.body.get("found") and self._is_generation(answer["_index"]):
+            return dict(answer.body)
+        error = answer.body.get("error")
+        if answer.meta.status == 404 and isinstance(error, dict):
+            return None
+        if error and not isinstance(error, dict):
+            raise StoreError(f"{self}: the server knows no such path; write http(s)://host:port/name")
+        raise ForeignTarget(f"{self}: exists and is not a pivots index; give --index another name")
+
+    def _is_generation(self, index: str) -> bool:
+        return bool(re.fullmatch(rf"{re.escape(self.connection.name)}-g\d{{13}}-[0-9a-f]{{8}}", index))
+
+    def _fill(self, index: str, generation: Generation) -> None:
+        connection, manifest = self.connection, generation.manifest
+        client, replicas = connection.client, connection.options.replicas
+        layout = mappings.load("collection")
+        layout["mappings"]["_meta"] = {"pivots": connection.name}
+        layout["mappings"]["properties"]["vector"]["dims"] = manifest.width or 1
+        layout["settings"]["index"] |= {"number_of_shards": connection.options.shards} | (
+            {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
+        )
+        client.indices.create(index=index, **layout)
+
+        arrays = describe_arrays(generation.arrays)
+        head = ("manifest", {"kind": "manifest", "manifest": manifest.to_json(), "arrays": arrays})
+        documents = chain(
+            caption_documents(generation),
+            image_documents(generation),
+            array_documents(generation.arrays),
+            [head],
+        )
+        total = manifest.captions + manifest.images + sum(array["pieces"] for array in arrays.values()) + 1
+        send_documents(connection, index, documents, total)
+
+        def seal() -> None:
+            client.indices.refresh(index=index)
+            flushed = client.indices.flush(index=index, wait_if_ongoing=True)
+            stored = client.count(index=index)["count"]
+            if stored != total or flushed["_shards"]["failed"]:
+                raise Incomplete(f"{stored:,} of {total:,} documents were stored")
+            client.indices.put_settings(index=index, settings={"index.blocks.write": True})
+
+        connection.retry(seal)
+
+    def _swap(self, index: str) -> str | None:
+        """Point the alias at `index`, and return the generation that it left."""
+        client, alias = self.connection.client, self.connection.name
+        previous = (self._head() or {}).get("_index")
+        if previous == index:
+            return None
+        # An alias has one write index at most, so of two writers that race here one fails and tries again.
+        actions: list[dict[str, Any]] = [{"add": {"index": index, "alias": alias, "is_write_index": True}}]
+        if previous:
+            actions.insert(0, {"remove": {"index": previous, "alias": alias, "must_exist": True}})
+            client.indices.put_mapping(index=previous, meta={"pivots": alias, "retired": True})
+        try:
+            client.indices.update_aliases(actions=actions)
+        except ApiError:
+            if (self._head() or {}).get("_index") == previous:
+                raise
+            raise Incomplete("another writer keeps replacing this index") from None
+        return previous
+
+    def _clear(self, keep: set[str | None]) -> None:
+        """Delete retired generations and abandoned builds, but not a build that may still be running."""
+        client, alias = self.connection.client, self.connection.name
+        for index, state in client.indices.get(index=f"{alias}-g*", features=["aliases", "mappings"]).items():
+            meta = state["mappings"].get("_meta", {})
+            if index in keep or state["aliases"] or meta.get("pivots") != alias or not self._is_generation(index):
+                continue
+            age = time.time() - int(index[len(alias) + 2 : -9]) / 1000
+            if meta.get("retired") or age > _ABANDONED_AFTER:
+                with suppress(NotFoundError):
+                    client.indices.delete(index=index)

@@ -1,0 +1,61 @@
+"""Sending documents, so that each one is either acknowledged or an error."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+
+import orjson
+
+from ...errors import StoreError
+from ...progress import progress_bar
+from .connection import TRANSIENT_STATUSES, Connection, Incomplete, reason_of
+from .documents import Document
+
+_REQUEST_BYTES = 2 << 20
+_IN_FLIGHT = 3
+
+
+def send_documents(connection: Connection, index: str, documents: Iterable[Document], total: int) -> None:
+    with ThreadPoolExecutor(_IN_FLIGHT) as pool, progress_bar("Uploading", total, "documents") as bar:
+        running: set[Future[int]] = set()
+        for batch in _batches(documents):
+            if len(running) == _IN_FLIGHT:
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                bar.update(sum(future.result() for future in finished))
+            running.add(pool.submit(_send, connection, index, batch))
+        bar.update(sum(future.result() for future in running))
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for key, source in documents:
+        action = orjson.dumps({"index": {"_id": key}})
+        batch.append(b"%b\n%b\n" % (action, orjson.dumps(source, option=orjson.OPT_SERIALIZE_NUMPY)))
+        size += len(batch[-1])
+        if size > _REQUEST_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _send(connection: Connection, index: str, batch: list[bytes]) -> int:
+    pending = list(batch)
+
+    def attempt() -> None:
+        answer = connection.client.bulk(
+            index=index,
+            operations=b"".join(pending),  # type: ignore[arg-type]
+            filter_path="errors,items.*.status,items.*.error",
+        )
+        if not answer["errors"]:
+            return
+        outcomes = zip(pending, (item["index"] for item in answer["items"]), strict=True)
+        failed = [(document, item) for document, item in outcomes if "error" in item]
+        for _, item in failed:
+            if item["status"] not in TRANSIENT_STATUSES:
+                raise StoreError(f"{connection.label}: a document was refused ({reason_of(item['error'])})")
+        pending[:] = [document for document, _ in failed]
+        raise Incomplete(f"{len(failed):,} documents were not stored ({reason_of(failed[0][1]['error'])})")
+
+    connection.retry(attempt)
+    return len(batch)

@@ -1,0 +1,53 @@
+"""The caption and image documents that the server searches."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..generation import Generation
+
+Document = tuple[str, dict[str, Any]]  # the id and the source
+
+
+def feature_name(word: str) -> str:
+    """A word as a key of a sparse vector, where a dot would be a path. No token holds a space."""
+    return word.replace(".", " dot ")
+
+
+def caption_documents(generation: Generation) -> Iterator[Document]:
+    words, types = generation.words, generation.ragged("types")
+    features = list(map(feature_name, words))
+    images = [_image_fields(generation, image) for image in range(generation.manifest.images)] + [{}]
+    ids, owners = generation.arrays["caption_id"].tolist(), generation.arrays["caption_image"].tolist()
+    for row, (key, image) in enumerate(zip(ids, owners, strict=True)):
+        own = types[row].tolist()
+        source = {
+            "kind": "caption",
+            "row": row,
+            "caption": generation.caption(row),
+            "types": [words[word] for word in own],
+            "shares": dict.fromkeys([features[word] for word in own], 1 / max(len(own), 1)),
+        }
+        yield f"caption-{key:016x}", source | images[image]
+
+
+def image_documents(generation: Generation) -> Iterator[Document]:
+    for image in range(generation.manifest.images):
+        picture = generation.picture(image)
+        source = {
+            "kind": "image",
+            "row": image,
+            "sha256": picture.digest.hex() if picture.digest else None,
+            "location": str(picture.file) if picture.file else None,
+            "category_origin": picture.category_origin or None,
+        }
+        if picture.vector is not None:
+            source["vector"] = picture.vector
+        yield f"image-{image}", source | _image_fields(generation, image)
+
+
+def _image_fields(generation: Generation, image: int) -> dict[str, Any]:
+    return {
+        "image": generation.image_name(image),
+        "image_row": image,
+        "categories": generation.categories(image),
+    }

@@ -1,0 +1,25 @@
+"""How to reach a cluster and lay out an index on it."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ...files import PathLike
+
+if TYPE_CHECKING:
+    from elasticsearch import Elasticsearch
+
+
+@dataclass(frozen=True)
+class ElasticOptions:
+    """Unset credentials come from PIVOTS_ES_API_KEY, PIVOTS_ES_USER, PIVOTS_ES_PASSWORD and PIVOTS_ES_CA.
+
+    With a `client` of the caller's own, the index is given by its name alone.
+    """
+
+    api_key: str | None = field(default=None, repr=False)
+    user: str | None = None
+    password: str | None = field(default=None, repr=False)
+    ca_file: PathLike | None = None
+    client: "Elasticsearch | None" = field(default=None, repr=False)
+    shards: int = 1
+    replicas: int | None = None  # None: one, where the cluster has a node to put it on

@@ -1,0 +1,91 @@
+"""Candidates from the server."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ...errors import StoreError
+from ...parallel import map_threads
+from ..generation import Generation
+from ..interface import Candidates, CaptionQuery, no_rows
+from .connection import TRANSIENT_STATUSES, Connection, Incomplete, reason_of
+from .queries import MAX_HITS, SCORE_SLACK, Request, caption_query, hits_request, nearest_query
+
+Hits = list[list[Any]]  # score and row, best first
+
+_PER_REQUEST = 16
+_ANSWER_FIELDS = ",".join(
+    f"responses.{field}" for field in ("status", "error", "timed_out", "_shards", "hits.hits.sort")
+)
+
+
+@dataclass(frozen=True)
+class ElasticStore:
+    generation: Generation
+    connection: Connection
+    index: str  # the generation's own, never the alias, which may move
+
+    def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
+        if count > MAX_HITS:
+            return [Candidates(self.generation.arrays["vector_image"], np.inf)] * len(vectors)
+        found = []
+        for hits in self.search([hits_request(nearest_query(vector, count), count) for vector in vectors]):
+            self._expect(len(hits) == count)
+            error = (vectors.shape[1] + 8) * 2.0**-23
+            square = (1 - error) / max(hits[-1][0], 1e-37) - 1
+            found.append(Candidates(_rows(hits), np.sqrt(max(square, 0))))
+        return found
+
+    def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
+        found = [Candidates(no_rows(), -np.inf)] * len(queries)
+        asked = {
+            at: hits_request(caption_query(self.generation, query), min(count, MAX_HITS))
+            for at, query in enumerate(queries)
+            if len(query.words) and (query.images is None or len(query.images))
+        }
+        for (at, request), page in zip(asked.items(), self.search(list(asked.values())), strict=True):
+            hits = list(page)
+            while len(page) == MAX_HITS and len(hits) < count:
+                (page,) = self.search([request | {"search_after": hits[-1]}])
+                hits += page
+            distances = queries[at].distances
+            nearest = 0 if distances is None else distances.min()
+            bound = np.log(hits[-1][0] * (1 + SCORE_SLACK)) - nearest if len(hits) >= count else -np.inf
+            found[at] = Candidates(_rows(hits), bound)
+        return found
+
+    def search(self, requests: Sequence[Request]) -> list[Hits]:
+        batches = [requests[start : start + _PER_REQUEST] for start in range(0, len(requests), _PER_REQUEST)]
+        with self.connection.explained():
+            answers = map_threads(lambda batch: self.connection.retry(lambda: self._ask(batch)), batches, 3)
+        return list(chain.from_iterable(answers))
+
+    def _ask(self, requests: Sequence[Request]) -> list[Hits]:
+        searches = [line for request in requests for line in ({}, request)]
+        answer = self.connection.client.msearch(index=self.index, searches=searches, filter_path=_ANSWER_FIELDS)
+        self._expect(len(answer["responses"]) == len(requests))
+        return [self._hits(response) for response in answer["responses"]]
+
+    def _hits(self, response: dict[str, Any]) -> Hits:
+        if "error" in response:
+            reason = reason_of(response["error"])
+            if response["status"] == 404:
+                raise StoreError(f"{self.connection.label}: was deleted or twice rebuilt meanwhile; open it again")
+            if response["status"] in (500, *TRANSIENT_STATUSES):
+                raise Incomplete(f"a search failed ({reason})")
+            raise StoreError(f"{self.connection.label}: a search was refused ({reason})")
+        shards = response["_shards"]
+        if response["timed_out"] or shards["failed"] or shards["successful"] < shards["total"]:
+            raise Incomplete("a search timed out or missed some shards")
+        return [hit["sort"] for hit in response.get("hits", {}).get("hits", ())]
+
+    def _expect(self, complete: bool) -> None:
+        if not complete:
+            raise StoreError(f"{self.connection.label}: answered with too few results; build it again")
+
+
+def _rows(hits: Hits) -> np.ndarray:
+    return np.array([row for _, row in hits], np.int32)

@@ -1,0 +1,67 @@
+"""What the two stores have in common.
+
+A store only proposes candidates, with a bound on whatever it leaves out. `indexer.retrieval` scores and
+orders them, and asks for more until the bound shows that the result cannot change.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from ..errors import StoreError
+from .generation import Generation
+from .manifest import Manifest
+
+
+def no_rows() -> np.ndarray:
+    return np.empty(0, np.int32)
+
+
+@dataclass(frozen=True)
+class CaptionQuery:
+    """A caption scores the mean weight of its types, times exp(-distance) of its image."""
+
+    words: np.ndarray  # ids in the generation's vocabulary
+    weights: np.ndarray  # positive
+    images: np.ndarray | None = None  # the only images whose captions count; None for any caption
+    distances: np.ndarray | None = None  # of `images`; None for all zero
+    barred: np.ndarray = field(default_factory=no_rows)  # images whose captions do not count
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """`bound` is the least distance, or the highest log score, that anything not in `rows` can have."""
+
+    rows: np.ndarray
+    bound: float
+
+
+class Store(Protocol):
+    """A reader of one generation. It is safe to share between threads."""
+
+    @property
+    def generation(self) -> Generation: ...
+
+    def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
+        """For each vector, at least `count` of the nearest images, where `count` is less than all."""
+
+    def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
+        """For each query, at least `count` of the best captions, or all that match."""
+
+
+class Location(Protocol):
+    """The place of an index, which need not exist yet. `str()` names it without any secret."""
+
+    def manifest(self) -> Manifest | None:
+        """That of the published generation, if any. Raises ForeignTarget if the place is not ours."""
+
+    def open(self) -> Store: ...
+
+    def publish(self, generation: Generation) -> None:
+        """Write a generation and make it the current one in a single step."""
+
+
+class ForeignTarget(StoreError):
+    """The folder or index was not made by this tool, and is never written to."""

@@ -1,0 +1,69 @@
+"""What an index says about itself."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from pathlib import Path
+from typing import Any, Self
+
+from ..errors import StoreError
+from ..files import file_digest
+from ..language import tokenizer
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file or folder that an index was built from. Moved or edited, it is still the same input."""
+
+    role: str
+    name: str
+    place: str  # a hash of the full path, which readers of a shared index need not learn
+    content: str | None
+
+    @classmethod
+    def of(cls, role: str, path: Path) -> Self:
+        path = path.resolve()
+        content = file_digest(path).hex() if path.is_file() else None
+        return cls(role, path.name, hashlib.sha256(bytes(path)).hexdigest(), content)
+
+    def is_among(self, others: Iterable["Input"]) -> bool:
+        return any(
+            self.role == other.role
+            and (self.place == other.place or (self.content is not None and self.content == other.content))
+            for other in others
+        )
+
+
+@dataclass(frozen=True)
+class Manifest:
+    language: str
+    idf: str  # "wordfreq" or "captions"
+    encoder: str | None  # None for vectors of unknown origin, and for no vectors
+    encoder_digest: str | None  # for an encoder in a folder
+    width: int  # 0 without vectors
+    captions: int
+    images: int
+    vectors: int
+    inputs: Sequence[Input]
+    format: int = FORMAT
+    tokenizer: int = tokenizer.VERSION
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, record: dict[str, Any], where: str) -> Self:
+        versions = record.get("format"), record.get("tokenizer")
+        if versions != (FORMAT, tokenizer.VERSION):
+            raise StoreError(
+                f"{where}: has format {versions[0]} and tokenizer {versions[1]}, but this release reads "
+                f"{FORMAT} and {tokenizer.VERSION}; upgrade caption-pivots"
+            )
+        try:
+            known = {field.name: record[field.name] for field in fields(cls)}
+            known["inputs"] = [Input(**entry) for entry in record["inputs"]]
+            return cls(**known)
+        except (KeyError, TypeError):
+            raise StoreError(f"{where}: its manifest is damaged; rebuild it with --replace") from None
