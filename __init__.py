@@ -1,0 +1,49 @@
+"""Translate image captions better by consulting the captions of similar pictures.
+
+Names are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .indexer.build import index as index
+    from .indexer.collection.tables import Columns as Columns
+    from .indexer.errors import InputError as InputError
+    from .indexer.errors import LeakError as LeakError
+    from .indexer.errors import ModelError as ModelError
+    from .indexer.errors import PivotsError as PivotsError
+    from .indexer.errors import StoreError as StoreError
+    from .indexer.stores.elastic.options import ElasticOptions as ElasticOptions
+    from .translator.evaluation import evaluate as evaluate
+    from .translator.nbest import read_nbest as read_nbest
+    from .translator.translate import translate as translate
+    from .translator.tuning import tune as tune
+    from .translator.weights import Weights as Weights
+
+_HOMES = {
+    "index": "indexer.build",
+    "Columns": "indexer.collection.tables",
+    "InputError": "indexer.errors",
+    "LeakError": "indexer.errors",
+    "ModelError": "indexer.errors",
+    "PivotsError": "indexer.errors",
+    "StoreError": "indexer.errors",
+    "ElasticOptions": "indexer.stores.elastic.options",
+    "evaluate": "translator.evaluation",
+    "read_nbest": "translator.nbest",
+    "translate": "translator.translate",
+    "tune": "translator.tuning",
+    "Weights": "translator.weights",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Caption to translation: N-best lists, pivots, features, tuning and evaluation."""

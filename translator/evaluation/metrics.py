@@ -1,0 +1,93 @@
+"""Metrics as sums of per-sentence statistics, so that tuning and significance tests can recombine them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...indexer.errors import InputError, first_line
+
+References = Sequence[Sequence[str]]  # for each segment, its references
+Lists = Sequence[Sequence[str]]  # for each segment, the texts to score
+
+
+@dataclass(frozen=True)
+class Normalisation:
+    """What is done to hypotheses and references alike, in tuning as in evaluation."""
+
+    lowercase: bool = False
+    tokenize: str = "13a"  # one of sacrebleu's tokenizers
+
+    def bleu(self) -> Any:
+        from sacrebleu.metrics import BLEU
+
+        if self.tokenize not in BLEU.TOKENIZERS:
+            raise InputError(f"no tokenizer {self.tokenize!r}; --tokenize takes {', '.join(BLEU.TOKENIZERS)}")
+        try:
+            return BLEU(lowercase=self.lowercase, tokenize=self.tokenize, force=True)
+        except (RuntimeError, ImportError, OSError) as error:
+            raise InputError(f"the tokenizer {self.tokenize} cannot be used: {first_line(error)}") from None
+
+    def splitter(self) -> Callable[[str], list[str]]:
+        """BLEU's tokens, which every metric of words uses."""
+        prepare = self.bleu()._preprocess_segment
+        return lambda text: prepare(text).split()
+
+
+@dataclass(frozen=True)
+class Metric:
+    """A metric bound to its references."""
+
+    label: str
+    signature: str
+    statistics: Callable[[Lists], list[np.ndarray]]  # for each segment, a row per text
+    score: Callable[[np.ndarray], np.ndarray]  # of summed statistics, which lie along the last axis
+    higher_is_better: bool = True
+
+    def rows(self, texts: Sequence[str]) -> np.ndarray:
+        """The statistics of one text per segment."""
+        return np.concatenate(self.statistics([[text] for text in texts]))
+
+
+def ratio(above: np.ndarray, below: np.ndarray) -> np.ndarray:
+    """above / below, and 0 where that is undefined."""
+    return np.divide(above, below, out=np.zeros(np.broadcast(above, below).shape), where=below > 0)
+
+
+def bleu_score(sums: np.ndarray) -> np.ndarray:
+    """sacrebleu's BLEU, exponential smoothing included, for many sums at once."""
+    length, wanted, matched, total = sums[..., 0], sums[..., 1], sums[..., 2:6], sums[..., 6:10]
+    precisions = ratio(np.where(matched > 0, matched, 0.5 ** np.cumsum(matched == 0, axis=-1)), total)
+    brevity = np.exp(np.minimum(1 - ratio(wanted, length), 0))
+    return 100 * brevity * precisions.prod(axis=-1) ** 0.25 * matched.any(axis=-1)
+
+
+def chrf_score(sums: np.ndarray) -> np.ndarray:
+    """sacrebleu's chrF2, for many sums at once."""
+    found, wanted, matched = sums[..., 0::3], sums[..., 1::3], sums[..., 2::3]
+    orders = ((found > 0) & (wanted > 0)).sum(axis=-1)
+    precision, recall = (ratio(ratio(matched, below).sum(axis=-1), orders) for below in (found, wanted))
+    return 100 * ratio(5 * precision * recall, 4 * precision + recall)
+
+
+def error_rate(sums: np.ndarray) -> np.ndarray:
+    return 100 * np.where(sums[..., 1] > 0, ratio(sums[..., 0], sums[..., 1]), sums[..., 0] > 0)
+
+
+def _from_sacrebleu(metric: Any, references: References) -> tuple[str, Callable[[Lists], list[np.ndarray]]]:
+    most = max(map(len, references))
+    streams = [[own[at] if at < len(own) else None for own in references] for at in range(most)]
+    prepared = metric._cache_references(streams)
+
+    def statistics(lists: Lists) -> list[np.ndarray]:
+        return [
+            np.array([metric._compute_segment_statistics(metric._preprocess_segment(t), own) for t in texts], float)
+            for texts, own in zip(lists, prepared, strict=True)
+        ]
+
+    return str(metric.get_signature()), statistics
+
+
+def bleu(references: References, normalisation: Normalisation) -> Metric:
+    return Metric("BLEU", *_from_sacrebleu(normalisation.bleu(), references), bleu_score)

@@ -1,0 +1,15 @@
+"""What the first pass thought of its hypotheses."""
+
+import numpy as np
+
+from .evidence import Evidence
+
+
+def decoder(evidence: Evidence) -> np.ndarray:
+    """The decoder's total, d in the paper."""
+    return evidence.words.scores
+
+
+def decoder_margin(evidence: Evidence) -> np.ndarray:
+    """How far a hypothesis is behind the best, whatever the scale of the scores and the length of the list."""
+    return evidence.words.margins

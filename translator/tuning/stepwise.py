@@ -1,0 +1,114 @@
+"""The step-wise search of Hitschler and Riezler, section 4.3, for `txt`, `cnn` and `hca`.
+
+Each step tries every value of one setting while the others stay fixed, and rounds repeat until none
+improves. The grids of q and of the cutoff come from the data, as they depend on the decoder and encoder.
+"""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ..evaluation.metrics import Metric
+from ..features.pivots import relevance_to
+from ..pivot_finder import PivotFinder, Pivots, Probe
+from ..weights import Retrieval
+from .softmax import softmax_within
+
+_LIST_SIZES = (1, 2, 3, 5, 10, 15, 20, 30, 50, 100, 300, 1000)
+_PIVOT_COUNTS = (5, 10, 15, 30, 50, 100, 300, 1000)
+_NEIGHBOUR_COUNTS = (10, 20, 30, 50, 100, 300)
+_RELATIVE_Q = np.concatenate([[0], 2.0 ** np.arange(-4, 5.1, 0.25)])
+# On a few hundred sentences the score of the single best hypothesis is jagged, and a search for its peak
+# fits noise. So near-ties share the credit, and a setting moves only for a clear gain.
+_SHARPNESS = 4.0
+_SPREAD_OVER = 15
+_WORTHWHILE = 0.1
+_ROUNDS = 4
+
+
+def widest_reach(start: Retrieval, fixed: Collection[str]) -> Retrieval:
+    """Settings whose neighbours include those of every setting that the search may try."""
+    return start if "neighbours" in fixed else replace(start, neighbours=max(_NEIGHBOUR_COUNTS))
+
+
+@dataclass
+class StepwiseSearch:
+    method: str
+    finder: PivotFinder
+    probes: Sequence[Probe]
+    statistics: Sequence[np.ndarray]  # of the metric, for each hypothesis of each probe
+    metric: Metric
+    _pivots: dict[Retrieval, list[Pivots]] = field(default_factory=dict)
+    _relevance: dict[Retrieval, list[np.ndarray]] = field(default_factory=dict)
+
+    def run(self, start: Retrieval, fixed: Collection[str]) -> tuple[Retrieval, float]:
+        """The best settings, of which those named in `fixed` stay as they start, and the best q."""
+        best, (score, q) = start, self._best_q(start)
+        for _ in range(_ROUNDS):
+            before = best
+            for name, values in self._grids().items():
+                if name not in fixed:
+                    tried = {own: self._best_q(own) for own in (replace(best, **{name: v}) for v in values)}
+                    winner = max(tried, key=lambda own: tried[own][0])
+                    if tried[winner][0] > score + _WORTHWHILE:
+                        best, (score, q) = winner, tried[winner]
+            if best == before:
+                break
+        return best, q
+
+    def _grids(self) -> dict[str, Sequence[Any]]:
+        longest = max(len(probe.words) for probe in self.probes)
+        sizes = [*(size for size in _LIST_SIZES if size < longest), 0]
+        grids: dict[str, Sequence[Any]] = {"kn": sizes, "km": _PIVOT_COUNTS, "kr": sizes}
+        distances = [p.neighbours.distances for p in self.probes if p.neighbours and len(p.neighbours.images)]
+        if self.method == "cnn" and distances:
+            cutoffs = np.quantile(np.concatenate(distances), (0.02, 0.05, 0.1, 0.25, 0.5, 0.75))
+            grids |= {
+                "neighbours": _NEIGHBOUR_COUNTS,
+                "cutoff": [None, *(float(f"{d:.4g}") for d in cutoffs)],
+            }
+        return grids
+
+    def _best_q(self, settings: Retrieval) -> tuple[float, float]:
+        """The best expected score under these settings, and its q."""
+        end = settings.kr or None
+        lists = [probe.words for probe in self.probes]
+        offsets = np.cumsum([0, *(len(words.scores[:end]) for words in lists)])
+        decoder = np.concatenate([words.scores[:end] - words.scores[0] for words in lists])
+        relevance = np.concatenate([own[:end] for own in self._relevances(settings)])
+        blanks = np.concatenate([words.blank_penalty[:end] for words in lists])
+        statistics = np.concatenate([own[:end] for own in self.statistics])
+
+        qs = _RELATIVE_Q * _typical_spread(decoder, offsets) / _typical_spread(relevance, offsets)
+        sums = []
+        for q in qs:
+            scores = decoder + q * relevance
+            sharpened = scores * _SHARPNESS / _typical_spread(scores, offsets) + blanks
+            sums.append(softmax_within(sharpened, offsets) @ statistics)
+        expected = self.metric.score(np.array(sums))
+        at = int(np.argmax(expected.round(9)))
+        return float(expected[at]), float(qs[at])
+
+    def _relevances(self, settings: Retrieval) -> list[np.ndarray]:
+        """F of every hypothesis. One retrieval serves every k_m, and one F every k_r."""
+        settings = replace(settings, kr=0)
+        if settings not in self._relevance:
+            deepest = replace(settings, km=max(settings.km, *_PIVOT_COUNTS))
+            if deepest not in self._pivots:
+                self._pivots[deepest] = self.finder.find(self.method, self.probes, deepest)
+            collection, idf = self.finder.store.generation, self.finder.idf
+            self._relevance[settings] = [
+                relevance_to(pivots.matches.rows[: settings.km], probe.words, collection, idf)
+                for probe, pivots in zip(self.probes, self._pivots[deepest], strict=True)
+            ]
+        return self._relevance[settings]
+
+
+def _typical_spread(values: np.ndarray, offsets: np.ndarray) -> float:
+    """The median over the lists of the standard deviation of their first values."""
+    starts = offsets[:-1, None]
+    top = values[np.minimum(starts + np.arange(_SPREAD_OVER), offsets[1:, None] - 1)]
+    spreads = top.std(axis=1)[np.ptp(top, axis=1) > 0]
+    return float(np.median(spreads)) if len(spreads) else 1.0
