@@ -15,7 +15,10 @@ if TYPE_CHECKING:
     from .indexer.errors import PivotsError as PivotsError
     from .indexer.errors import StoreError as StoreError
     from .indexer.stores.elastic.options import ElasticOptions as ElasticOptions
+    from .translator.ablation import ablate as ablate
     from .translator.evaluation import evaluate as evaluate
+    from .translator.evaluation.table import score_table as score_table
+    from .translator.features.evidence import Evidence as Evidence
     from .translator.nbest import read_nbest as read_nbest
     from .translator.translate import translate as translate
     from .translator.tuning import tune as tune
@@ -31,6 +34,9 @@ _HOMES = {
     "StoreError": "indexer.errors",
     "ElasticOptions": "indexer.stores.elastic.options",
     "evaluate": "translator.evaluation",
+    "ablate": "translator.ablation",
+    "score_table": "translator.evaluation.table",
+    "Evidence": "translator.features.evidence",
     "read_nbest": "translator.nbest",
     "translate": "translator.translate",
     "tune": "translator.tuning",

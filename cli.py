@@ -1,9 +1,11 @@
 """The command line: options in, library call, output."""
 
+import inspect
 import logging
 import os
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +13,8 @@ import typer
 from typer import Argument, Option
 
 from .indexer.errors import PivotsError
+
+api: Any = sys.modules[__package__]
 
 app = typer.Typer(
     help="Translate image captions better by consulting the captions of similar pictures.",
@@ -21,59 +25,104 @@ app = typer.Typer(
 )
 
 
-def _file(kind: str, text: str, *names: str) -> Any:
+def value(kind: str, text: str, *names: str) -> Any:
     return Option(*names, metavar=kind, help=text, show_default=False)
 
 
-Index = Annotated[str, _file("TARGET", "A folder, or http(s)://host:port/name for Elasticsearch.", "--index")]
-Images = Annotated[list[Path] | None, _file("DIR", "The folder of the picture files. Repeatable.")]
-Vectors = Annotated[Path | None, _file("NPZ", "Image vectors: names, vectors and optionally encoder.")]
-Instances = Annotated[list[Path] | None, _file("JSON", "COCO instances, for categories. Repeatable.")]
-Encoder = Annotated[str | None, _file("NAME", "A Hugging Face or timm vision model, or its folder.")]
-ApiKey = Annotated[str | None, _file("KEY", "Elasticsearch API key. Safer in PIVOTS_ES_API_KEY.")]
-User = Annotated[str | None, _file("NAME", "Elasticsearch user, or PIVOTS_ES_USER.")]
-Password = Annotated[str | None, _file("TEXT", "That user's password. Safer in PIVOTS_ES_PASSWORD.")]
-Ca = Annotated[Path | None, _file("PEM", "The cluster's CA certificate, or PIVOTS_ES_CA.")]
-
-Nbest = Annotated[Path, _file("FILE", "N-best lists, plain or gzipped.")]
-Source = Annotated[Path | None, _file("TXT", "The source captions, one per line.")]
-ImageList = Annotated[Path | None, _file("TXT", "The picture of each segment, a name per line.")]
-Idf = Annotated[Path | None, _file("TXT", "General text to take IDF from, a sentence per line.")]
-Method = Annotated[str | None, _file("NAME", "decoder, txt, cnn (the default) or hca.")]
-Kn = Annotated[int | None, _file("N", "Hypotheses whose words make the query; 0 for all.")]
-Km = Annotated[int | None, _file("N", "Pivots per segment.")]
-Kr = Annotated[int | None, _file("N", "Hypotheses to choose among; 0 for all.")]
-Neighbours = Annotated[int | None, _file("N", "Nearest pictures whose captions count; 0 for all.")]
-Cutoff = Annotated[float | None, _file("D", "Only pictures nearer than this count.")]
-
-Ref = Annotated[list[Path], _file("TXT", "References, one per line. Repeatable.")]
-Lowercase = Annotated[bool, Option("--lowercase", help="Ignore case when scoring.")]
-Tokenize = Annotated[str, Option(metavar="NAME", help="sacrebleu's tokenizer: 13a, intl, zh, char, none...")]
+def flag(name: str, text: str) -> Any:
+    return Option(name, help=text)
 
 
-def _api() -> Any:
-    return sys.modules[__package__]
+def command(*groups: Callable[..., dict[str, Any]]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Register a command with its own options and those of `groups`, whose results it gets as keywords."""
+
+    def register(function: Callable[..., None]) -> Callable[..., None]:
+        own = [p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD]
+        shared = {group: list(inspect.signature(group).parameters.values()) for group in groups}
+
+        def run(**given: Any) -> None:
+            for group, parameters in shared.items():
+                given.update(group(**{parameter.name: given.pop(parameter.name) for parameter in parameters}))
+            function(**given)
+
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for part in (own, *shared.values()) for p in part]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        app.command(function.__name__, help=function.__doc__)(run)
+        return function
+
+    return register
 
 
-def _arguments(options: dict[str, Any]) -> dict[str, Any]:
-    """A command's options as the library takes them."""
-    options = dict(options)
-    names = {"api_key": "es_api_key", "user": "es_user", "password": "es_password", "ca_file": "es_ca"}
-    names |= {name: name for name in ("shards", "replicas")}
-    elastic = {field: options.pop(name) for field, name in names.items() if name in options}
-    columns = {name.removesuffix("_column"): options.pop(name) for name in list(options) if name.endswith("_column")}
-    return (
-        options
-        | {"elastic": _api().ElasticOptions(**elastic)}
-        | ({"columns": _api().Columns(**columns)} if columns else {})
-    )
+def store(
+    index: Annotated[str | None, value("TARGET", "A folder, or http(s)://host:port/name for Elasticsearch.")] = None,
+    es_api_key: Annotated[str | None, value("KEY", "Elasticsearch API key. Safer in PIVOTS_ES_API_KEY.")] = None,
+    es_user: Annotated[str | None, value("NAME", "Elasticsearch user, or PIVOTS_ES_USER.")] = None,
+    es_password: Annotated[str | None, value("TEXT", "That user's password. Safer in PIVOTS_ES_PASSWORD.")] = None,
+    es_ca: Annotated[Path | None, value("PEM", "The cluster's CA certificate, or PIVOTS_ES_CA.")] = None,
+) -> dict[str, Any]:
+    return {"index": index, "elastic": api.ElasticOptions(es_api_key, es_user, es_password, es_ca)}
+
+
+def pictures(
+    images: Annotated[list[Path] | None, value("DIR", "The folder of the picture files. Repeatable.")] = None,
+    vectors: Annotated[Path | None, value("NPZ", "Image vectors: names, vectors and optionally encoder.")] = None,
+    encoder: Annotated[str | None, value("NAME", "A Hugging Face or timm vision model, or its folder.")] = None,
+    instances: Annotated[list[Path] | None, value("JSON", "COCO instances, for categories. Repeatable.")] = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+def columns(
+    caption_column: Annotated[str | None, value("NAME", "A table's column of captions.")] = None,
+    image_column: Annotated[str | None, value("NAME", "A table's column of picture names.")] = None,
+    category_column: Annotated[str | None, value("NAME", "A table's column of categories.")] = None,
+) -> dict[str, Any]:
+    return {"columns": api.Columns(caption_column, image_column, category_column)}
+
+
+def segments(
+    nbest: Annotated[Path, value("FILE", "N-best lists, plain or gzipped.")],
+    source: Annotated[Path | None, value("TXT", "The source captions, one per line.")] = None,
+    image_list: Annotated[Path | None, value("TXT", "The picture of each segment, a name per line.")] = None,
+    source_language: Annotated[str | None, value("CODE", "The language of the source, such as de.")] = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+def reranking(
+    method: Annotated[str | None, value("NAME", "decoder, txt, cnn, hca, fast or full (the default).")] = None,
+    weights: Annotated[Path | None, value("JSON", "A file from `pivots tune`, with its method.")] = None,
+    feature: Annotated[list[str] | None, value("MODULE:FUNCTION", "A feature of your own. Repeatable.")] = None,
+    lm: Annotated[list[Path] | None, value("ARPA", "A language model of your own. Repeatable.")] = None,
+    sentence_encoder: Annotated[str | None, value("NAME", "Instead of LaBSE, or its folder.")] = None,
+    idf: Annotated[Path | None, value("TXT", "General text to take IDF from, a sentence per line.")] = None,
+    kn: Annotated[int | None, value("N", "Hypotheses whose words make the query; 0 for all.")] = None,
+    km: Annotated[int | None, value("N", "Pivots per segment.")] = None,
+    kr: Annotated[int | None, value("N", "Hypotheses to choose among; 0 for all.")] = None,
+    neighbours: Annotated[int | None, value("N", "Nearest pictures whose captions count; 0 for all.")] = None,
+    cutoff: Annotated[float | None, value("D", "Only pictures nearer than this count.")] = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+def scoring(
+    ref: Annotated[list[Path], value("TXT", "References, one per line. Repeatable.")],
+    lowercase: Annotated[bool, flag("--lowercase", "Ignore case when scoring.")] = False,
+    tokenize: Annotated[str | None, value("NAME", "sacrebleu's tokenizer: 13a, intl, zh, char, none...")] = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+Metrics = Annotated[list[str] | None, value("NAMES", "Of bleu, chrf, ter, nist, wer, per, meteor.", "--metric")]
+Json = Annotated[bool, flag("--json", "Print JSON instead of a table.")]
 
 
 @app.callback(invoke_without_command=True)
-def options(
+def start(
     context: typer.Context,
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print warnings and errors only.")] = False,
-    version: Annotated[bool, Option("--version", help="Print the version.")] = False,
+    version: Annotated[bool, flag("--version", "Print the version.")] = False,
 ) -> None:
     log = logging.getLogger("pivots")
     log.handlers = [logging.StreamHandler()]
@@ -88,104 +137,72 @@ def options(
         print(context.get_help())
 
 
-@app.command()
+@command(pictures, columns, store)
 def index(
     captions: Annotated[list[Path], Argument(help="COCO JSON, CSV, TSV, XLSX, JSON Lines or plain text.")],
-    index: Index,
-    images: Images = None,
-    vectors: Vectors = None,
-    encoder: Encoder = None,
-    instances: Instances = None,
-    exclude: Annotated[list[Path] | None, _file("TXT", "Pictures to keep out, a name per line.")] = None,
+    exclude: Annotated[list[Path] | None, value("TXT", "Pictures to keep out, a name per line.")] = None,
     language: Annotated[str, Option(metavar="CODE", help="The language of the captions.")] = "en",
-    replace: Annotated[bool, Option("--replace", help="Replace an index built from other inputs.")] = False,
-    caption_column: Annotated[str | None, _file("NAME", "A table's column of captions.")] = None,
-    image_column: Annotated[str | None, _file("NAME", "A table's column of picture names.")] = None,
-    category_column: Annotated[str | None, _file("NAME", "A table's column of categories.")] = None,
+    replace: Annotated[bool, flag("--replace", "Replace an index built from other inputs.")] = False,
     shards: Annotated[int, Option(min=1, metavar="N", help="Elasticsearch shards.")] = 1,
     replicas: Annotated[int | None, Option(min=0, metavar="N", help="Elasticsearch replicas.")] = None,
-    es_api_key: ApiKey = None,
-    es_user: User = None,
-    es_password: Password = None,
-    es_ca: Ca = None,
+    **shared: Any,
 ) -> None:
     """Index target-language captions and their pictures."""
-    _api().index(**_arguments(locals()))
+    shared["elastic"] = shared["elastic"].laid_out(shards, replicas)
+    api.index(captions, exclude=exclude, language=language, replace=replace, **shared)
 
 
-@app.command()
+@command(segments, pictures, reranking, store)
 def translate(
-    index: Index,
-    nbest: Nbest,
-    source: Source = None,
-    image_list: ImageList = None,
-    images: Images = None,
-    vectors: Vectors = None,
-    instances: Instances = None,
-    encoder: Encoder = None,
-    method: Method = None,
-    weights: Annotated[Path | None, _file("JSON", "A file from `pivots tune`, with its method.")] = None,
-    idf: Idf = None,
-    kn: Kn = None,
-    km: Km = None,
-    kr: Kr = None,
-    neighbours: Neighbours = None,
-    cutoff: Cutoff = None,
-    own_captions: Annotated[bool, Option("--own-captions", help="Let a picture's own be pivots.")] = False,
-    explain: Annotated[Path | None, _file("JSONL", "Write each segment's pivots and features.")] = None,
-    output: Annotated[Path | None, _file("FILE", "Instead of standard output.", "--output", "-o")] = None,
-    es_api_key: ApiKey = None,
-    es_user: User = None,
-    es_password: Password = None,
-    es_ca: Ca = None,
+    output: Annotated[Path | None, value("FILE", "Instead of standard output.", "--output", "-o")] = None,
+    explain: Annotated[Path | None, value("JSONL", "Write each segment's pivots and features.")] = None,
+    nbest_out: Annotated[Path | None, value("FILE", "Write the reranked lists in Moses' format.")] = None,
+    own_captions: Annotated[bool, flag("--own-captions", "Let a picture's own captions be its pivots.")] = False,
+    **shared: Any,
 ) -> None:
     """Choose a translation for each segment, a line each."""
-    _api().translate(**_arguments(locals()) | {"output": output or sys.stdout})
+    api.translate(
+        output=output or sys.stdout, explain=explain, nbest_out=nbest_out, own_captions=own_captions, **shared
+    )
 
 
-@app.command()
+@command(segments, scoring, pictures, reranking, store)
 def tune(
-    index: Index,
-    nbest: Nbest,
-    ref: Ref,
-    output: Annotated[Path, _file("JSON", "The weights file to write.", "--output", "-o")],
-    source: Source = None,
-    image_list: ImageList = None,
-    images: Images = None,
-    vectors: Vectors = None,
-    instances: Instances = None,
-    encoder: Encoder = None,
-    method: Method = None,
-    idf: Idf = None,
-    kn: Kn = None,
-    km: Km = None,
-    kr: Kr = None,
-    neighbours: Neighbours = None,
-    cutoff: Cutoff = None,
-    lowercase: Lowercase = False,
-    tokenize: Tokenize = "13a",
-    es_api_key: ApiKey = None,
-    es_user: User = None,
-    es_password: Password = None,
-    es_ca: Ca = None,
+    output: Annotated[Path, value("JSON", "The weights file to write.", "--output", "-o")],
+    metric: Annotated[str, Option(metavar="NAME", help="What to tune for: bleu or chrf.")] = "bleu",
+    **shared: Any,
 ) -> None:
     """Fit a method's weights and settings to a development set."""
-    _api().tune(**_arguments(locals()))
+    api.tune(output=output, metric=metric, **shared)
 
 
-@app.command()
+@command(scoring)
 def evaluate(
-    systems: Annotated[list[Path], Argument(help="Translations, one per line. The first is the baseline.")],
-    ref: Ref,
-    lowercase: Lowercase = False,
-    tokenize: Tokenize = "13a",
-    json: Annotated[bool, Option("--json", help="Print JSON instead of a table.")] = False,
+    systems: Annotated[
+        list[Path] | None, Argument(help="Translations, one per line; the first is the baseline.")
+    ] = None,
+    oracle: Annotated[Path | None, value("FILE", "N-best lists, to score their best choices.")] = None,
+    pairwise: Annotated[bool, flag("--pairwise", "Test each system against all before it.")] = False,
+    metrics: Metrics = None,
+    json: Json = False,
+    **shared: Any,
 ) -> None:
-    """Score translations against references."""
+    """Score translations against references, with significance."""
+    results = api.evaluate(*systems or (), oracle=oracle, pairwise=pairwise, metrics=metrics, **shared)
+    print(as_json(results) if json else api.score_table(results))
+
+
+@command(segments, scoring, pictures, reranking, store)
+def ablate(metrics: Metrics = None, json: Json = False, **shared: Any) -> None:
+    """Score a method with each of its features left out in turn."""
+    results = api.ablate(metrics=metrics, **shared)
+    print(as_json(results) if json else api.score_table(results))
+
+
+def as_json(results: Any) -> str:
     import orjson
 
-    results = _api().evaluate(*systems, ref=ref, lowercase=lowercase, tokenize=tokenize)
-    print(orjson.dumps(results).decode() if json else "\n".join(f"{r.scores['bleu']:6.2f}  {r.name}" for r in results))
+    return orjson.dumps(results).decode()
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
 """`pivots index`: from files to a published generation."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from .files import PathLike, Paths, as_paths, read_lines
 from .images.encoder import DEFAULT_ENCODER, ImageEncoder
 from .images.pictures import Picture, encode_pictures, find_pictures, report_faults
 from .images.vector_file import VectorFile, check_width, read_vectors
+from .language import language_code
 from .progress import log
 from .stores import locate
 from .stores.assembly import assemble
@@ -84,14 +84,6 @@ def index(
         f"({manifest.vectors:,} with vectors) in {location}."
     )
     return IndexSummary(manifest, sorted(excluded), {p.name: p.fault for p in pictures if p.fault})
-
-
-def language_code(language: str) -> str:
-    """`pt` for `pt-BR`."""
-    match = re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", language.strip().lower())
-    if not match:
-        raise InputError(f"{language!r} is not a language code; use one such as en, de or ja")
-    return match[1]
 
 
 def _encoder(name: str | None, stored: VectorFile | None, has_files: bool) -> ImageEncoder | None:

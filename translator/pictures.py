@@ -21,14 +21,13 @@ class PictureSource:
         folders: Sequence[Path] = (),
         vectors: Path | None = None,
         instances: Sequence[Path] = (),
-        encoder: str | None = None,
+        encoder: ImageEncoder | None = None,
     ) -> None:
         self._manifest, self._folders = manifest, folders
-        name = encoder or manifest.encoder
-        self.encoder = ImageEncoder(name) if name and manifest.vectors else None
+        self.encoder = encoder
         self._stored = read_vectors(vectors) if vectors else None
         self._categories = read_categories(instances)
-        if encoder:
+        if encoder and encoder.name != manifest.encoder:
             self._check_encoder()
         if self._stored and manifest.vectors:
             self._check_stored(self._stored)

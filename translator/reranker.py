@@ -1,18 +1,21 @@
 """The one reranker: a linear model over the features of each hypothesis."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
 
 from ..indexer.errors import InputError
-from .features import FEATURES
+from .facts import FactChecker
+from .features import DECODER_PREFIX, FEATURES, Feature, decoder_feature
 from .features.evidence import Evidence
+from .features.models import Models
 from .pivot_finder import NO_PIVOTS, PivotFinder, Probe
+from .ranking import FeatureTable, rank
 from .segments import Segment
 from .translation import Translation
-from .weights import Retrieval, Weights
+from .weights import PAPER_METHODS, Model, Retrieval, Weights
 from .word_lists import WordList
 
 _BATCH = 256
@@ -22,36 +25,69 @@ _BATCH = 256
 class Reranker:
     finder: PivotFinder
     weights: Weights
+    models: Models = field(default_factory=Models)
+    extra: Mapping[str, Feature] = field(default_factory=dict)  # features that are not built in
+    source_language: str | None = None
 
     def __post_init__(self) -> None:
-        if unknown := self.weights.weights.keys() - FEATURES.keys():
-            raise InputError(f"the weights name the unknown feature {min(unknown)!r}; tune again")
+        self.features(sorted(self.weights.names))
+
+    @property
+    def uses_vectors(self) -> bool:
+        """Not if the weights were tuned without pictures."""
+        return self.weights.method == "cnn" or any(
+            f.needs == "picture" for f in self.features(self.weights.names).values()
+        )
+
+    def features(self, names: Iterable[str]) -> dict[str, Feature]:
+        found = {}
+        for name in names:
+            feature = decoder_feature(name) if name.startswith(DECODER_PREFIX) else FEATURES.get(name)
+            if not (feature := feature or self.extra.get(name)):
+                raise InputError(
+                    f"the weights need the feature {name!r}; give it with --feature, --lm or --bilingual as in tuning"
+                )
+            found[name] = feature
+        return found
 
     def rerank(self, segments: Iterable[Segment]) -> Iterator[Translation]:
         """A translation for each segment, in order."""
+        return map(self.choose, self.gather(segments))
+
+    def gather(self, segments: Iterable[Segment]) -> Iterator[Evidence]:
+        finder, method, settings = self.finder, self.weights.method, self.weights.retrieval
+        model = method if method in PAPER_METHODS else "cnn" if self.uses_vectors else "txt"
+        known = finder.store.generation, finder.idf, self.models
         remaining = iter(segments)
         while batch := list(islice(remaining, _BATCH)):
-            yield from map(self._choose, self._gather(batch))
+            probes = self.probes(batch, settings)
+            pivots = [NO_PIVOTS] * len(probes) if method == "decoder" else finder.find(model, probes, settings)
+            for segment, probe, own in zip(batch, probes, pivots, strict=True):
+                near = probe.neighbours if probe.neighbours and len(probe.neighbours.images) else None
+                yield Evidence(probe.words.first(settings.kr), segment.source.strip(), probe.picture, own, near, *known)
 
     def probes(self, segments: Sequence[Segment], reach: Retrieval) -> list[Probe]:
         lists = [WordList.of(segment.hypotheses, self.finder.store.generation) for segment in segments]
         pictures = [segment.picture for segment in segments]
-        return self.finder.probes(lists, pictures, reach if self.weights.method == "cnn" else None)
+        return self.finder.probes(lists, pictures, reach if self.uses_vectors else None)
 
-    def _gather(self, segments: Sequence[Segment]) -> list[Evidence]:
-        finder, method, settings = self.finder, self.weights.method, self.weights.retrieval
-        probes = self.probes(segments, settings)
-        pivots = [NO_PIVOTS] * len(probes) if method == "decoder" else finder.find(method, probes, settings)
-        return [
-            Evidence(probe.words.first(settings.kr), s.source, s.picture, own, finder.store.generation, finder.idf)
-            for s, probe, own in zip(segments, probes, pivots, strict=True)
-        ]
+    def admit(self, evidence: Evidence) -> tuple[np.ndarray, list[list[str]]]:
+        """The hypotheses that may be chosen, and the facts of the source that each in the list loses."""
+        method, texts = self.weights.method, evidence.texts
+        lost: list[list[str]] = [[] for _ in texts]
+        rows = np.arange(len(texts)) if method == "decoder" else np.flatnonzero(evidence.words.blank_penalty == 0)
+        if method not in ("decoder", *PAPER_METHODS):
+            checker = FactChecker(evidence.collection, self.source_language)
+            lost[rows[0] :] = checker.lost(evidence.source, texts[rows[0] :])
+        return np.array([row for row in rows.tolist() if not lost[row]]), lost
 
-    def _choose(self, evidence: Evidence) -> Translation:
-        weights = self.weights.weights
+    def model_for(self, evidence: Evidence) -> Model:
+        return self.weights.model_for(bool(evidence.source), evidence.neighbours is not None)
+
+    def choose(self, evidence: Evidence) -> Translation:
+        model = self.model_for(evidence)
         if not len(evidence.words):
-            return Translation(evidence, {}, weights, np.empty(0), None)
-        features = {name: FEATURES[name](evidence) for name in weights}
-        scores = sum((weights[name] * values for name, values in features.items()), np.zeros(len(evidence.words)))
-        choice = 0 if self.weights.method == "decoder" else int(np.argmax(scores + evidence.words.blank_penalty))
-        return Translation(evidence, features, weights, scores, choice)
+            return Translation(evidence, {}, model.weights, None, [])
+        table = FeatureTable(evidence, self.features(model.names))
+        allowed, lost = self.admit(evidence)
+        return Translation(evidence, table.columns, model.weights, rank(table, model, allowed), lost)

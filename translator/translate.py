@@ -9,66 +9,46 @@ from typing import IO, Any
 
 import orjson
 
-from ..indexer.errors import InputError
 from ..indexer.files import PathLike, check_outputs, write_text
 from ..indexer.progress import log, progress_bar
 from .inputs import Inputs
+from .nbest.writing import moses_lines
 from .pivot_finder import PivotFinder
-from .reranker import Reranker
 from .segments import Segment
 from .translation import Translation
-from .weights import DEFAULT_METHOD, Weights
 
 
 def translate(
     *,
-    method: str | None = None,
-    weights: Weights | PathLike | None = None,
-    kn: int | None = None,
-    km: int | None = None,
-    kr: int | None = None,
-    neighbours: int | None = None,
-    cutoff: float | None = None,
-    own_captions: bool = False,
     output: PathLike | IO[str] | None = None,
     explain: PathLike | None = None,
+    nbest_out: PathLike | None = None,
     **inputs: Any,
 ) -> list[str]:
-    """Choose a translation for each segment. `inputs` are the fields of `Inputs`.
-
-    `weights` carries its own method and settings, which `kn` to `cutoff` override.
-    """
+    """Choose a translation for each segment. `inputs` are the fields of `Inputs`."""
     given = Inputs(**inputs)
-    weights_file = None if isinstance(weights, Weights) else weights
     output_file = output if isinstance(output, str | os.PathLike) else None
-    check_outputs([output_file, explain], [*given.files(), weights_file])
-    model = choose_weights(method, weights).overridden(
-        {"kn": kn, "km": km, "kr": kr, "neighbours": neighbours, "cutoff": cutoff}
-    )
-    reranker = Reranker(given.finder(own_captions), model)
-    segments, _ = given.read(reranker.finder.store.generation.manifest, model.method)
+    check_outputs([output_file, explain, nbest_out], given.files())
+    reranker = given.reranker()
+    segments, _ = given.read(reranker)
     _report_overlap(reranker.finder, segments)
+    for name in reranker.extra:
+        if not reranker.weights.model.weights.get(name):
+            log.warning(f"The feature {name} has no weight, so it changes nothing; `pivots tune` gives it one.")
 
     texts = []
     with ExitStack() as stack:
         lines = stack.enter_context(write_text(output)) if isinstance(output, str | os.PathLike) else output
-        records = stack.enter_context(write_text(explain)) if explain else None
+        records, lists = (stack.enter_context(write_text(path)) if path else None for path in (explain, nbest_out))
         for position, translation in enumerate(_counted(reranker.rerank(segments), len(segments))):
             texts.append(translation.text)
             if lines:
                 lines.write(re.sub(r"[\r\n]+", " ", translation.text) + "\n")
             if records:
                 records.write(orjson.dumps({"id": position} | translation.explain()).decode() + "\n")
+            if lists:
+                lists.writelines(moses_lines(position, translation.reranked()))
     return texts
-
-
-def choose_weights(method: str | None, weights: Weights | PathLike | None) -> Weights:
-    if weights is None:
-        return Weights.default(method or DEFAULT_METHOD)
-    model = weights if isinstance(weights, Weights) else Weights.load(weights)
-    if method and method != model.method:
-        raise InputError(f"the weights are for {model.method}, not {method}; leave out --method or --weights")
-    return model
 
 
 def _report_overlap(finder: PivotFinder, segments: Sequence[Segment]) -> None:

@@ -1,21 +1,36 @@
 """A choice, and the evidence for it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from .features import DECODER_PREFIX
 from .features.evidence import Evidence
+from .nbest import Hypothesis
+from .ranking import Ranking
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Translation:
     evidence: Evidence
-    features: Mapping[str, np.ndarray]  # unscaled, a number per hypothesis
+    features: Mapping[str, np.ndarray]  # unscaled, a number per hypothesis; NaN where a shortlist spared it
     weights: Mapping[str, float]
-    scores: np.ndarray
-    choice: int | None  # the rank in the decoder's list, from 0; None for an empty list
+    ranking: Ranking | None  # None for an empty list
+    lost: Sequence[Sequence[str]]  # for each hypothesis, the facts whose loss rules it out
+
+    def __repr__(self) -> str:
+        return f"Translation({self.text!r})"
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def choice(self) -> int | None:
+        """The rank in the decoder's list, from 0."""
+        return self.ranking.choice if self.ranking else None
 
     @property
     def text(self) -> str:
@@ -33,7 +48,6 @@ class Translation:
     def explain(self) -> dict[str, Any]:
         """Plain data, as `--explain` writes it."""
         evidence = self.evidence
-        columns = {name: values.tolist() for name, values in self.features.items()}
         return {
             "source": evidence.source,
             "image": evidence.picture.name if evidence.picture else None,
@@ -42,12 +56,34 @@ class Translation:
             "fallback": self.fallback is not None,
             "fallback_reason": self.fallback,
             "weights": dict(self.weights),
-            "hypotheses": [
-                {"text": h.text, "score": score, "features": {name: own[at] for name, own in columns.items()}}
-                for at, (h, score) in enumerate(zip(evidence.words.hypotheses, self.scores.tolist(), strict=True))
-            ],
+            "hypotheses": self.hypotheses(),
             "pivots": self.pivots(),
         }
+
+    def hypotheses(self) -> list[dict[str, Any]]:
+        """The hypotheses in the decoder's order. The score of a finalist is the weighted sum of its features."""
+        if not self.ranking:
+            return []
+        columns = {name: values.tolist() for name, values in self.features.items()}
+        finalists = set(self.ranking.finalists.tolist())
+        return [
+            {
+                "text": text,
+                "score": score,
+                "finalist": row in finalists,
+                "loses": list(self.lost[row]),
+                "features": {name: own[row] for name, own in columns.items() if not math.isnan(own[row])},
+            }
+            for row, (text, score) in enumerate(zip(self.evidence.texts, self.ranking.scores.tolist(), strict=True))
+        ]
+
+    def reranked(self) -> list[Hypothesis]:
+        """The list in its new order, each hypothesis with its new score and with our features after the decoder's."""
+        rescored = [
+            replace(own, score=entry["score"], features={**own.features, **_ours(entry["features"])})
+            for own, entry in zip(self.evidence.words.hypotheses, self.hypotheses(), strict=True)
+        ]
+        return sorted(rescored, key=lambda hypothesis: -hypothesis.score)
 
     def pivots(self, count: int | None = None) -> list[dict[str, Any]]:
         """The pivots, best first. Only those found by their picture have a distance."""
@@ -64,3 +100,7 @@ class Translation:
             }
             for row, image, score, distance in zip(*(column.tolist() for column in columns), strict=True)
         ]
+
+
+def _ours(features: Mapping[str, float]) -> dict[str, float]:
+    return {f"pivots_{name}": value for name, value in features.items() if not name.startswith(DECODER_PREFIX)}

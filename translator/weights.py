@@ -1,7 +1,7 @@
 """Methods, their settings, and the weights file that holds both."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from importlib.resources import files
 from typing import Any, Self
@@ -13,8 +13,10 @@ from ..indexer.files import PathLike, read_json, write_text
 
 FORMAT = 1
 PAPER_METHODS = ("txt", "cnn", "hca")
-METHODS = ("decoder", *PAPER_METHODS)
-DEFAULT_METHOD = "cnn"
+METHODS = ("decoder", *PAPER_METHODS, "fast", "full")
+DEFAULT_METHOD = "full"
+# What a segment lacks, by whether it has a source and a picture.
+LACKS = {(True, True): "", (True, False): "picture", (False, True): "source", (False, False): "source and picture"}
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,66 @@ class Retrieval:
 
 
 @dataclass(frozen=True)
+class Shortlist:
+    """A cheaper linear model, whose best `keep` hypotheses go on."""
+
+    keep: int
+    weights: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A weight for each named feature, applied to what is left after the shortlists."""
+
+    weights: Mapping[str, float]
+    shortlists: Sequence[Shortlist] = ()
+
+    @property
+    def stages(self) -> list[Shortlist]:
+        return [*self.shortlists, Shortlist(1, self.weights)]
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for stage in self.stages for name in stage.weights))
+
+    def adding(self, weights: Mapping[str, float]) -> "Model":
+        """With `weights` for the features that it does not have yet."""
+        return self._changed(lambda own: {**own, **{name: weights[name] for name in weights if name not in own}})
+
+    def leaving_out(self, feature: str) -> "Model":
+        return self._changed(lambda own: {name: weight for name, weight in own.items() if name != feature})
+
+    def _changed(self, change: Callable[[Mapping[str, float]], Mapping[str, float]]) -> "Model":
+        return Model(change(self.weights), tuple(Shortlist(own.keep, change(own.weights)) for own in self.shortlists))
+
+    @classmethod
+    def from_json(cls, record: Mapping[str, Any]) -> Self:
+        shortlists = tuple(Shortlist(own["keep"], _numbers(own["weights"])) for own in record.get("shortlists", ()))
+        if any(type(own.keep) is not int or own.keep < 1 for own in shortlists):
+            raise InputError("a shortlist must keep a whole number of hypotheses, at least 1")
+        return cls(_numbers(record["weights"]), shortlists)
+
+
+@dataclass(frozen=True)
 class Weights:
-    """A linear model over named features, with the retrieval settings that it was tuned for."""
+    """A method's linear model, with the retrieval settings that it was tuned for."""
 
     method: str
     retrieval: Retrieval
-    weights: Mapping[str, float]
-    tuning: Mapping[str, Any] = field(default_factory=dict)  # how it was made, and on what index
+    model: Model
+    without: Mapping[str, Model] = field(default_factory=dict)  # for segments that lack something; see LACKS
+    sentence_encoder: str | None = None
+    tuning: Mapping[str, Any] = field(default_factory=dict)  # how it was made
+
+    def model_for(self, has_source: bool, has_picture: bool) -> Model:
+        return self.without.get(LACKS[has_source, has_picture], self.model)
+
+    @property
+    def names(self) -> set[str]:
+        return {name for model in (self.model, *self.without.values()) for name in model.names}
+
+    def with_models(self, change: Callable[[Model], Model]) -> Self:
+        return replace(self, model=change(self.model), without={k: change(m) for k, m in self.without.items()})
 
     @classmethod
     def default(cls, method: str) -> Self:
@@ -67,24 +122,26 @@ class Weights:
         if record["format"] != FORMAT:
             raise InputError(f"has format {record['format']}, not {FORMAT}; upgrade caption-pivots")
         check_method(record["method"])
+        encoder = record.get("sentence_encoder")
         return cls(
             record["method"],
             Retrieval(**record["retrieval"]),
-            _numbers(record["weights"]),
+            Model.from_json(record),
+            {lack: Model.from_json(own) for lack, own in record.get("without", {}).items()},
+            encoder and str(encoder),
             dict(record.get("tuning", {})),
         )
 
     def save(self, path: PathLike) -> None:
+        record = asdict(self)
+        head = {"format": FORMAT, "method": record.pop("method"), "retrieval": record.pop("retrieval")}
+        parts = head | record.pop("model") | record
         with write_text(path) as file:
-            print(
-                orjson.dumps({"format": FORMAT, **asdict(self)}, option=orjson.OPT_INDENT_2).decode(),
-                file=file,
-            )
+            text = orjson.dumps({key: part for key, part in parts.items() if part}, option=orjson.OPT_INDENT_2)
+            print(text.decode(), file=file)
 
     def overridden(self, settings: Mapping[str, Any]) -> Self:
-        """With those of the retrieval `settings` that are not None."""
-        given = {name: value for name, value in settings.items() if value is not None}
-        return replace(self, retrieval=replace(self.retrieval, **given))
+        return replace(self, retrieval=replace(self.retrieval, **settings))
 
 
 def check_method(method: str) -> None:

@@ -15,7 +15,7 @@ from pivots.translator.nbest import Hypothesis, read_nbest
 from pivots.translator.pivot_finder import PivotFinder
 from pivots.translator.reranker import Reranker
 from pivots.translator.segments import Segment
-from pivots.translator.weights import Retrieval, Weights
+from pivots.translator.weights import Model, Retrieval, Weights
 
 WORDS = [
     *["a", "the", "dog", "cat", "runs", "red", "ball", "on", "grass", ".", ",", "3.5", "猫", "犬", "größe"],
@@ -35,7 +35,7 @@ def compare(target, captions, vectors, categories, segments, cases):
     twin = BruteForce(captions, vectors, categories, dict(zip(store.generation.words, idf.tolist(), strict=True)))
     compared = 0
     for method, settings in cases:
-        weights = Weights(method, settings, {"decoder": 1.0, "relevance": 2.0})
+        weights = Weights(method, settings, Model({"decoder": 1.0, "relevance": 2.0}))
         translations = Reranker(PivotFinder(store, idf), weights).rerank(segments)
         for segment, translation in zip(segments, translations, strict=True):
             texts = [hypothesis.text for hypothesis in segment.hypotheses]

@@ -1,41 +1,40 @@
-"""`pivots evaluate`: scores of systems against references."""
+"""`pivots evaluate`: scores of systems against references, with their significance."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ...indexer.errors import InputError
 from ...indexer.files import PathLike, Paths, as_paths
-from ..segments import read_aligned
-from .metrics import Normalisation, bleu
+from ..nbest import read_nbest
+from ..segments import line_up, read_aligned
+from .oracle import oracle_choices
+from .scorer import DEFAULT_METRICS, Scorer, SystemScores
 
 
-@dataclass(frozen=True)
-class SystemScores:
-    """Each mapping is keyed by lower-case metric name."""
+def evaluate(
+    *systems: PathLike,
+    ref: Paths,
+    metrics: Sequence[str] | None = None,
+    lowercase: bool = False,
+    tokenize: str | None = None,
+    oracle: PathLike | None = None,
+    pairwise: bool = False,
+) -> list[SystemScores]:
+    """Score files of translations, and test each against the first.
 
-    name: str
-    scores: dict[str, float]
-    p_values: dict[str, float]
-    signatures: dict[str, str]
-
-
-def evaluate(*systems: PathLike, ref: Paths, lowercase: bool = False, tokenize: str = "13a") -> list[SystemScores]:
+    `oracle` is a file of N-best lists, whose best choices under the first metric are scored last.
+    """
+    if not systems and not oracle:
+        raise InputError("nothing to score; name a file of translations, or N-best lists with --oracle")
     references = as_paths(ref)
     files = read_aligned([*references, *systems])
-    metric = bleu(by_segment(files[: len(references)]), Normalisation(lowercase, tokenize))
-    return [
-        SystemScores(
-            str(path),
-            {"bleu": float(metric.score(metric.rows(lines).sum(0)))},
-            {},
-            {"bleu": metric.signature},
-        )
-        for path, lines in zip(systems, files[len(references) :], strict=True)
-    ]
-
-
-def by_segment(files: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Each segment's references. A blank line is none, unless all are blank."""
-    if not files or not any(line.strip() for lines in files for line in lines):
-        raise InputError("there are no references; give --ref a file with a line per segment")
-    return [[line for line in lines if line.strip()] or [""] for lines in zip(*files, strict=True)]
+    scorer = Scorer(files[: len(references)], metrics or DEFAULT_METRICS, lowercase, tokenize)
+    named = list(zip(map(str, systems), files[len(references) :], strict=True))
+    if oracle:
+        lists = line_up(read_nbest(oracle), str(oracle), files[0], str(references[0]))
+        texts = [[hypothesis.text for hypothesis in own] or [""] for own in lists]
+        choices = oracle_choices(scorer.first, scorer.first.statistics(texts))
+        named = named or [(f"first of {oracle}", [own[0] for own in texts])]
+        named.append((f"oracle of {oracle}", [own[at] for own, at in zip(texts, choices, strict=True)]))
+    for name, lines in named:
+        scorer.check(name, lines)
+    return scorer.compare(named, pairwise)

@@ -1,4 +1,4 @@
-"""Metrics as sums of per-sentence statistics, so that tuning and significance tests can recombine them."""
+"""Metrics as sums of per-sentence statistics, which tuning and significance tests recombine; sacrebleu's three."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -6,33 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ...indexer.errors import InputError, first_line
+from .normalisation import Normalisation
 
 References = Sequence[Sequence[str]]  # for each segment, its references
 Lists = Sequence[Sequence[str]]  # for each segment, the texts to score
-
-
-@dataclass(frozen=True)
-class Normalisation:
-    """What is done to hypotheses and references alike, in tuning as in evaluation."""
-
-    lowercase: bool = False
-    tokenize: str = "13a"  # one of sacrebleu's tokenizers
-
-    def bleu(self) -> Any:
-        from sacrebleu.metrics import BLEU
-
-        if self.tokenize not in BLEU.TOKENIZERS:
-            raise InputError(f"no tokenizer {self.tokenize!r}; --tokenize takes {', '.join(BLEU.TOKENIZERS)}")
-        try:
-            return BLEU(lowercase=self.lowercase, tokenize=self.tokenize, force=True)
-        except (RuntimeError, ImportError, OSError) as error:
-            raise InputError(f"the tokenizer {self.tokenize} cannot be used: {first_line(error)}") from None
-
-    def splitter(self) -> Callable[[str], list[str]]:
-        """BLEU's tokens, which every metric of words uses."""
-        prepare = self.bleu()._preprocess_segment
-        return lambda text: prepare(text).split()
 
 
 @dataclass(frozen=True)
@@ -91,3 +68,18 @@ def _from_sacrebleu(metric: Any, references: References) -> tuple[str, Callable[
 
 def bleu(references: References, normalisation: Normalisation) -> Metric:
     return Metric("BLEU", *_from_sacrebleu(normalisation.bleu(), references), bleu_score)
+
+
+def chrf(references: References, normalisation: Normalisation) -> Metric:
+    from sacrebleu.metrics import CHRF
+
+    return Metric("chrF", *_from_sacrebleu(CHRF(lowercase=normalisation.lowercase), references), chrf_score)
+
+
+def ter(references: References, normalisation: Normalisation) -> Metric:
+    """As sacrebleu and tercom define it by default, which ignores case."""
+    from sacrebleu.metrics import TER
+
+    unspaced = normalisation.tokenize in ("zh", "char", "ja-mecab")
+    metric = TER(normalized=unspaced, asian_support=unspaced)
+    return Metric("TER", *_from_sacrebleu(metric, references), error_rate, higher_is_better=False)

@@ -13,3 +13,8 @@ def decoder(evidence: Evidence) -> np.ndarray:
 def decoder_margin(evidence: Evidence) -> np.ndarray:
     """How far a hypothesis is behind the best, whatever the scale of the scores and the length of the list."""
     return evidence.words.margins
+
+
+def decoder_feature(name: str, evidence: Evidence) -> np.ndarray:
+    """One of the decoder's own. A sparse feature is zero where it is absent."""
+    return np.array([hypothesis.features.get(name, 0.0) for hypothesis in evidence.words.hypotheses])

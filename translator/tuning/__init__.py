@@ -1,6 +1,7 @@
 """`pivots tune`: from a development set to a weights file."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,69 +10,102 @@ from ...indexer.errors import InputError, LeakError
 from ...indexer.files import PathLike, Paths, as_paths, check_outputs
 from ...indexer.progress import log
 from ...indexer.stores.generation import Generation
-from ..evaluation import by_segment
-from ..evaluation.metrics import Normalisation, bleu
+from ..evaluation.metrics import Metric
+from ..evaluation.scorer import Scorer
+from ..evaluation.significance import interval, resampled_scores
 from ..inputs import Inputs
 from ..reranker import Reranker
 from ..segments import Segment
-from ..weights import DEFAULT_METHOD, Weights
+from ..weights import PAPER_METHODS, Model, Weights
+from .cascade import CascadeTuner, decoder_features, make_samples, method_features
+from .expected_score import OBJECTIVES
 from .stepwise import StepwiseSearch, widest_reach
 
 
 def tune(
     *,
     ref: Paths,
-    method: str | None = None,
+    metric: str = "bleu",
     lowercase: bool = False,
-    tokenize: str = "13a",
-    kn: int | None = None,
-    km: int | None = None,
-    kr: int | None = None,
-    neighbours: int | None = None,
-    cutoff: float | None = None,
+    tokenize: str | None = None,
     output: PathLike | None = None,
     **inputs: Any,
 ) -> Weights:
     """Fit a method to a development set. `inputs` are the fields of `Inputs`.
 
-    Those of `kn` to `cutoff` that are given stay fixed.
+    The retrieval settings among them stay fixed. `weights`, or else the defaults, are the starting point.
     """
-    given, references = Inputs(**inputs), as_paths(ref)
+    given, references, metric = Inputs(**inputs), as_paths(ref), metric.lower()
     check_outputs([output], [*given.files(), *references])
-    settings = {"kn": kn, "km": km, "kr": kr, "neighbours": neighbours, "cutoff": cutoff}
-    fixed = {name for name, value in settings.items() if value is not None}
-    start = Weights.default(method or DEFAULT_METHOD).overridden(settings)
-    if start.method == "decoder":
+    if metric not in OBJECTIVES:
+        raise InputError(f"cannot tune for {metric!r}; --metric takes {' or '.join(OBJECTIVES)}")
+    reranker = given.reranker()
+    if reranker.weights.method == "decoder":
         raise InputError("the method decoder has nothing to tune; choose another --method")
-    finder = given.finder()
-    segments, lines = given.read(finder.store.generation.manifest, start.method, references)
-    _refuse_leaks(finder.store.generation, segments)
-    usable = [(s, own) for s, own in zip(segments, by_segment(lines), strict=True) if s.hypotheses and any(own)]
-    if not usable:
-        raise InputError("no segment has both a list and a reference; check --ref and --nbest")
-    segments = [segment for segment, _ in usable]
-    metric = bleu([own for _, own in usable], Normalisation(lowercase, tokenize))
-    statistics = metric.statistics([[h.text for h in segment.hypotheses] for segment in segments])
+    segments, files = given.read(reranker, references)
+    _refuse_leaks(reranker.finder.store.generation, segments)
+    usable = [at for at, own in enumerate(segments) if own.hypotheses and any(lines[at].strip() for lines in files)]
+    if len(usable) < 2:
+        raise InputError("fewer than two segments have both a list and a reference; check --ref and --nbest")
+    segments = [segments[at] for at in usable]
+    scorer = Scorer([[lines[at] for at in usable] for lines in files], [metric], lowercase, tokenize)
+    scorer.check(str(given.nbest), [segment.hypotheses[0].text for segment in segments])
+    statistics = scorer.first.statistics([[own.text for own in segment.hypotheses] for segment in segments])
 
-    probes = Reranker(finder, start).probes(segments, widest_reach(start.retrieval, fixed))
-    retrieval, q = StepwiseSearch(start.method, finder, probes, statistics, metric).run(start.retrieval, fixed)
-    report: dict[str, Any] = {
-        "metric": metric.label,
-        "signature": metric.signature,
-        "segments": len(segments),
-    }
-    weights = Weights(start.method, retrieval, {"decoder": 1.0, "relevance": q}, report)
-    choices = [translation.choice for translation in Reranker(finder, weights).rerank(segments)]
-    report["decoder"] = float(metric.score(np.sum([own[0] for own in statistics], axis=0)))
-    report["tuned"] = float(
-        metric.score(np.sum([own[at] for own, at in zip(statistics, choices, strict=True)], axis=0))
-    )
-    log.info(
-        f"{metric.label} on {len(segments):,} segments: decoder {report['decoder']:.2f}, tuned {report['tuned']:.2f}."
-    )
+    if reranker.weights.method in PAPER_METHODS:
+        weights, choices = _tune_paper(reranker, segments, statistics, scorer.first, given.overrides)
+    else:
+        weights, choices = _tune_linear(reranker, segments, statistics, metric)
+    report = _report(scorer.first, np.array([own[0] for own in statistics]), choices)
+    encoder = reranker.models.sentences.name if weights.method == "full" else None
+    weights = replace(weights, sentence_encoder=encoder, tuning=report)
     if output:
         weights.save(output)
     return weights
+
+
+def _tune_paper(
+    reranker: Reranker,
+    segments: Sequence[Segment],
+    statistics: Sequence[np.ndarray],
+    metric: Metric,
+    fixed: Collection[str],
+) -> tuple[Weights, dict[str, np.ndarray]]:
+    start = reranker.weights
+    probes = reranker.probes(segments, widest_reach(start.retrieval, fixed))
+    retrieval, q = StepwiseSearch(start.method, reranker.finder, probes, statistics, metric).run(start.retrieval, fixed)
+    weights = Weights(start.method, retrieval, Model({"decoder": 1.0, "relevance": q}))
+    translations = replace(reranker, weights=weights).rerank(segments)
+    return weights, {"tuned": np.array([own[t.choice] for own, t in zip(statistics, translations, strict=True)])}
+
+
+def _tune_linear(
+    reranker: Reranker, segments: Sequence[Segment], statistics: Sequence[np.ndarray], metric: str
+) -> tuple[Weights, dict[str, np.ndarray]]:
+    start = reranker.weights
+    features = reranker.features([*method_features(start.method), *decoder_features(segments), *reranker.extra])
+    samples = make_samples(reranker, segments, statistics, features)
+    tuner = CascadeTuner([samples], features, OBJECTIVES[metric])
+    weights = tuner.tune(start)
+    tuned = np.array([sample.chosen(weights.model) for sample in samples])
+    return weights, {"tuned": tuned, "cross_validated": tuner.held_out(start)}
+
+
+def _report(metric: Metric, decoder: np.ndarray, choices: dict[str, np.ndarray]) -> dict[str, Any]:
+    """Log and return the scores of the statistics of each segment's choice."""
+    scores = {name: float(metric.score(rows.sum(axis=0))) for name, rows in {"decoder": decoder, **choices}.items()}
+    report = {"metric": metric.label, "signature": metric.signature, "segments": len(decoder), **scores}
+    log.info(
+        f"{metric.label} on {len(decoder):,} segments: decoder {scores['decoder']:.2f}, tuned {scores['tuned']:.2f}."
+    )
+    if "cross_validated" in choices:
+        low, high = interval(resampled_scores(metric, choices["cross_validated"]) - resampled_scores(metric, decoder))
+        report["gain_interval"] = [low, high]
+        gain = scores["cross_validated"] - scores["decoder"]
+        log.info(f"Cross-validated gain: {gain:+.2f} (95% interval {low:+.2f} to {high:+.2f}).")
+        if low <= 0:
+            log.warning("This set is too small to show a gain, or there is none; add segments before relying on it.")
+    return report
 
 
 def _refuse_leaks(collection: Generation, segments: Sequence[Segment]) -> None:

@@ -1,7 +1,7 @@
 """How to reach a cluster and lay out an index on it."""
 
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Self
 
 from ...files import PathLike
 
@@ -23,3 +23,6 @@ class ElasticOptions:
     client: "Elasticsearch | None" = field(default=None, repr=False)
     shards: int = 1
     replicas: int | None = None  # None: one, where the cluster has a node to put it on
+
+    def laid_out(self, shards: int, replicas: int | None) -> Self:
+        return replace(self, shards=shards, replicas=replicas)

@@ -1,0 +1,46 @@
+"""Language models: the collection's, and the user's own."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+
+from ...indexer.files import PathLike
+from ...indexer.language.arpa import read_arpa
+from ...indexer.language.corpus import UNKNOWN, Ragged
+from ...indexer.language.tokenizer import split_cased
+from ...indexer.stores.generation import LM_ORDERS
+from .evidence import Evidence, shared
+
+
+def _word_scores(order: int, evidence: Evidence) -> Ragged:
+    return evidence.collection.language_model(order).word_scores(evidence.words.word_ids)
+
+
+word_scores = {order: shared(partial(_word_scores, order)) for order in LM_ORDERS}
+
+
+def above_average(scores: Ragged) -> np.ndarray:
+    """Each hypothesis' log-probability, less that of as many average words of its list.
+
+    A plain sum favours short hypotheses, by an amount that depends on the model and the domain.
+    """
+    return np.add.reduceat(scores.values - scores.values.mean(), scores.offsets[:-1])
+
+
+def language_model(order: int, evidence: Evidence) -> np.ndarray:
+    return above_average(word_scores[order](evidence))
+
+
+def arpa_feature(path: PathLike) -> Callable[[Evidence], np.ndarray]:
+    """Its tokenisation and casing are not known, so each word is looked up as written, lower-cased, then in parts."""
+    ids, model = read_arpa(path)
+
+    def look_up(word: str) -> int:
+        return ids.get(word, ids.get(word.lower(), UNKNOWN))
+
+    def word_ids(text: str) -> Sequence[int]:
+        chunks = ([chunk] if look_up(chunk) != UNKNOWN else split_cased(chunk) for chunk in text.split())
+        return [look_up(word) for words in chunks for word in words]
+
+    return lambda evidence: above_average(model.word_scores(Ragged.from_rows(list(map(word_ids, evidence.texts)))))

@@ -1,0 +1,145 @@
+"""The neural models behind the features of `full`. Each loads on first use and remembers its answers."""
+
+import re
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...indexer.files import read_json
+from ...indexer.images.encoder import ImageEncoder
+from ...indexer.neural import load_network, loading, run_on, unit_vectors
+
+DEFAULT_SENTENCE_ENCODER = "sentence-transformers/LaBSE"
+
+_REMEMBERED = 50_000
+_BATCH = 32
+
+
+class Comparison(NamedTuple):
+    """A hypothesis beside its source. A match is the cosine to the closest token on the other side."""
+
+    similarity: float
+    source_matches: np.ndarray  # for each word of the source
+    target_matches: np.ndarray  # for each word of the hypothesis
+    distortion: float  # the mean distance of the matches from the diagonal
+
+
+class _Memory:
+    """Answers by key, computed in batches by one thread at a time, as tokenizers are not safe to share."""
+
+    def __init__(self) -> None:
+        self._answers: dict[Hashable, Any] = {}
+        self._lock = threading.Lock()
+
+    def recall(self, context: str, texts: Sequence[str], compute: Callable[[list[str]], Sequence[Any]]) -> list[Any]:
+        with self._lock:
+            if len(self._answers) > _REMEMBERED:
+                self._answers.clear()
+            new = [text for text in dict.fromkeys(texts) if (context, text) not in self._answers]
+            for start in range(0, len(new), _BATCH):
+                batch = new[start : start + _BATCH]
+                self._answers.update(zip(((context, text) for text in batch), compute(batch), strict=True))
+            return [self._answers[context, text] for text in texts]
+
+
+class SentenceEncoder:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._memory = _Memory()
+        self._loaded: tuple[Any, Any, bool] | None = None
+
+    def compare(self, source: str, texts: Sequence[str]) -> list[Comparison]:
+        return self._memory.recall(source, texts, lambda batch: self._compare(source, batch))
+
+    def _load(self) -> tuple[Any, Any, bool]:
+        with loading(self.name):
+            from transformers import AutoTokenizer
+            from transformers.utils import cached_file
+
+            tokenizer = AutoTokenizer.from_pretrained(self.name, trust_remote_code=False)
+            pooling = cached_file(self.name, "1_Pooling/config.json", _raise_exceptions_for_missing_entries=False)
+            first_token = bool(pooling and read_json(pooling).get("pooling_mode_cls_token"))
+            return load_network(self.name)[0], tokenizer, first_token
+
+    def _compare(self, source: str, texts: list[str]) -> list[Comparison]:
+        network, tokenizer, first_token = self._loaded = self._loaded or self._load()
+        batch = tokenizer([source, *texts], padding=True, truncation=True, max_length=510, return_tensors="pt")
+        inputs = run_on(network, batch)
+        output = network(**inputs, output_hidden_states=True)
+        summed = (output.last_hidden_state.float() * inputs["attention_mask"][..., None]).sum(1)
+        sentences = unit_vectors(output.pooler_output if first_token else summed)
+        # Tokens line up best across languages a little below the top of the network.
+        depth = len(output.hidden_states) - 1
+        cosines = 0
+        for layer in (3 * depth // 4, 5 * depth // 6):
+            states = output.hidden_states[layer].float()
+            states = states / states.norm(dim=-1, keepdim=True)
+            cosines = cosines + (states[1:] @ states[0].T).cpu().numpy() / 2
+        words = [np.array([-1 if w is None else w for w in batch.word_ids(at)]) for at in range(len(texts) + 1)]
+        return [
+            _comparison(float(sentence @ sentences[0]), own, words[0], target)
+            for sentence, own, target in zip(sentences[1:], np.asarray(cosines), words[1:], strict=True)
+        ]
+
+
+def _comparison(similarity: float, cosines: np.ndarray, source: np.ndarray, target: np.ndarray) -> Comparison:
+    """`source` and `target` give the word of each token, or -1 for padding and marks."""
+    cosines = cosines[target >= 0][:, source >= 0]
+    if not cosines.size:
+        return Comparison(similarity, np.zeros(0), np.zeros(0), 0.0)
+
+    def by_word(matches: np.ndarray, words: np.ndarray) -> np.ndarray:
+        words = np.unique(words[words >= 0], return_inverse=True)[1]
+        return np.bincount(words, matches) / np.bincount(words)
+
+    rows, columns = cosines.shape
+    distortion = float(np.abs(cosines.argmax(axis=1) / columns - np.arange(rows) / rows).mean())
+    return Comparison(
+        similarity, by_word(cosines.max(axis=0), source), by_word(cosines.max(axis=1), target), distortion
+    )
+
+
+class TextTower:
+    """The half of a SigLIP or CLIP model that places text among the image vectors."""
+
+    def __init__(self, encoder: ImageEncoder) -> None:
+        self._encoder = encoder
+        self._memory = _Memory()
+        self._tokenizer: Any = None
+
+    @staticmethod
+    def exists_in(name: str) -> bool:
+        """Decided without the network, since the name that came with stored vectors may be no model's."""
+        if (config := Path(name, "config.json")).is_file():
+            return read_json(config).get("model_type") in ("siglip", "clip")
+        return bool(re.fullmatch(r"(?!timm/)[\w.-]+/(siglip|clip)[\w.-]*", name, re.IGNORECASE))
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array(self._memory.recall("", texts, self._encode))
+
+    def _encode(self, texts: list[str]) -> Sequence[np.ndarray]:
+        network = self._encoder.model.network
+        if self._tokenizer is None:
+            with loading(self._encoder.name):
+                from transformers import AutoTokenizer
+
+                self._tokenizer = AutoTokenizer.from_pretrained(self._encoder.name, trust_remote_code=False)
+        # SigLIP reads its answer off the last position, so it needs the padding that it was trained with.
+        padding = True if network.config.model_type == "clip" else "max_length"
+        limit = network.config.text_config.max_position_embeddings
+        inputs = self._tokenizer(texts, padding=padding, truncation=True, max_length=limit, return_tensors="pt")
+        return list(unit_vectors(network.get_text_features(**run_on(network, inputs)).pooler_output))
+
+
+_sentence_encoder = lru_cache(maxsize=1)(SentenceEncoder)
+
+
+class Models:
+    def __init__(self, sentence_encoder: str | None = None, image_encoder: ImageEncoder | None = None) -> None:
+        self.sentences = _sentence_encoder(sentence_encoder or DEFAULT_SENTENCE_ENCODER)
+        self.encoder = image_encoder
+        self.tower = TextTower(image_encoder) if image_encoder and TextTower.exists_in(image_encoder.name) else None

@@ -1,0 +1,106 @@
+"""Telling a name from a common noun that the decoder left untranslated.
+
+A capital decides where the language and the position make it mean something. Elsewhere (German nouns, the
+start of a sentence, titles) a name is a word that is nearly as frequent in the target language as in the source's.
+"""
+
+from functools import cache, lru_cache
+from typing import Any, Literal
+
+import regex
+
+from ..indexer.language.tokenizer import split_cased
+from ..indexer.stores.generation import Generation
+
+Verdict = Literal["name", "unsure", "common"]
+
+_CAPITALISE_NOUNS = ("de", "lb")
+_NEED_SEGMENTERS = ("zh", "ja", "ko")
+_NAME_GAP = 1.9  # in Zipf units, which are powers of ten
+_FAMILIAR = 2.0
+_SENTENCE_ENDS = frozenset('.!?:;"„“«»(¿¡')
+
+
+class NameJudge:
+    def __init__(self, collection: Generation, source_language: str | None) -> None:
+        self._collection, self._source_language = collection, source_language
+
+    def judge(self, word: str, source: str, translation: str) -> Verdict:
+        """What `word` is, which the source capitalises and `translation` keeps."""
+        tokens = split_cased(source)
+        at = tokens.index(word) if word in tokens else 0
+        opens = at == 0 or tokens[at - 1] in _SENTENCE_ENDS
+        if source != source.upper() and (word[1:] != word[1:].lower() or (len(word) == 1 and not opens)):
+            return "name"  # IKEA, iPhone, XIV, size M
+        kept = [token for token in split_cased(translation) if token.lower() == word.lower()]
+        if len(word) == 1 or (kept and translation != translation.lower() and all(map(str.islower, kept))):
+            return "common"
+        language = self._source_language or _identify(source)
+        in_title = all(token[0].isupper() for token in tokens if token.isalpha() and len(token) > 3)
+        if not (opens or in_title or language in _CAPITALISE_NOUNS):
+            return "name"
+        verdict = self._by_frequency(word, language)
+        if verdict != "name" and not in_title:  # "Caspar David Friedrich", "Paul Klee"
+            before = tokens[at - 1] if at and not opens else ""
+            if before.istitle() and before in split_cased(translation):
+                return "name" if self._by_frequency(before, language) == "name" else verdict
+        return verdict
+
+    def _by_frequency(self, word: str, language: str) -> Verdict:
+        capitalised = _capitalised_in(self._collection, word.lower())
+        if capitalised is not None:
+            return "name" if capitalised else "common"
+        at_home, abroad = _zipf(word, language), _zipf(word, self._collection.manifest.language)
+        if abroad:
+            return "name" if at_home - abroad < _NAME_GAP else "unsure" if abroad >= _FAMILIAR else "common"
+        if at_home >= _NAME_GAP or _is_compound(word, language):
+            return "common" if _has_frequencies(self._collection.manifest.language) else "unsure"
+        return "name"
+
+
+@lru_cache(maxsize=4096)
+def _capitalised_in(collection: Generation, word: str) -> bool | None:
+    """How the captions write a word inside a sentence, where that tells."""
+    if word not in collection.word_ids or collection.manifest.language in _CAPITALISE_NOUNS:
+        return None
+    votes = []
+    for row in collection.ragged("postings")[collection.word_ids[word]][:20]:
+        caption = collection.caption(row)
+        inner = split_cased(caption)[1:]
+        if caption != caption.lower() and any(token.islower() and len(token) > 3 for token in inner):
+            votes += [token != word for token in inner if token.lower() == word]
+    return 2 * sum(votes) > len(votes) if votes else None
+
+
+def _is_compound(word: str, language: str) -> bool:
+    """Whether a word that no list has starts and ends with frequent ones, as "Hundeauslaufschild" does."""
+    cuts = range(4, min(len(word), 40) - 3)
+    return any(_zipf(word[:cut], language) >= 3 for cut in cuts) and any(
+        _zipf(word[cut:], language) >= 3 and regex.search(r"[aeiouyäöü]", word[cut:]) for cut in cuts
+    )
+
+
+@cache
+def _has_frequencies(language: str) -> bool:
+    import wordfreq
+
+    return language in wordfreq.available_languages() and language not in _NEED_SEGMENTERS
+
+
+def _zipf(word: str, language: str) -> float:
+    import wordfreq
+
+    return wordfreq.zipf_frequency(word, language) if _has_frequencies(language) else 0.0
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
+    identifier.set_languages([code for code in identifier.nb_classes if _has_frequencies(code)])
+    return identifier
+
+
+def _identify(text: str) -> str:
+    return _identifier().classify(text)[0]

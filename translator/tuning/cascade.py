@@ -1,0 +1,129 @@
+"""Tuning `fast` and `full`: a linear model for each shortlist, and for each thing that a segment may lack."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...indexer.progress import progress_bar
+from ..features import DECODER_PREFIX, FEATURES, Feature
+from ..ranking import FeatureTable, rank, shortlist
+from ..reranker import Reranker
+from ..segments import Segment
+from ..weights import LACKS, Model, Shortlist, Weights
+from .expected_score import Objective, Problem, fit
+
+FOLDS = 5
+_KEEP = {1: 12, 2: 4}  # how many hypotheses the features of each later stage are spent on
+_MOST_DECODER_FEATURES = 100
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One segment of a development set."""
+
+    table: FeatureTable
+    allowed: np.ndarray
+    statistics: np.ndarray  # of the metric, for each hypothesis
+
+    def chosen(self, model: Model) -> np.ndarray:
+        return self.statistics[rank(self.table, model, self.allowed).choice]
+
+
+def method_features(method: str) -> list[str]:
+    return [name for name, feature in FEATURES.items() if method == "full" or not feature.stage]
+
+
+def decoder_features(segments: Iterable[Segment]) -> list[str]:
+    """The decoder's own features, the commonest first where there are many sparse ones."""
+    counts = Counter(name for segment in segments for own in segment.hypotheses for name in own.features)
+    return [DECODER_PREFIX + name for name, _ in counts.most_common(_MOST_DECODER_FEATURES)]
+
+
+def make_samples(
+    reranker: Reranker, segments: Sequence[Segment], statistics: Sequence[np.ndarray], features: Mapping[str, Feature]
+) -> list[Sample]:
+    samples = []
+    with progress_bar("Features", len(segments), "segments") as bar:
+        for evidence, own in zip(reranker.gather(segments), statistics, strict=True):
+            samples.append(Sample(FeatureTable(evidence, features), reranker.admit(evidence)[0], own))
+            bar.update()
+    return samples
+
+
+@dataclass
+class CascadeTuner:
+    """`sets` are development sets that all count equally."""
+
+    sets: Sequence[Sequence[Sample]]
+    features: Mapping[str, Feature]
+    objective: Objective
+
+    def __post_init__(self) -> None:
+        present = {name for samples in self.sets for sample in samples for name in sample.table.columns}
+        self.features = {name: feature for name, feature in self.features.items() if name in present}
+
+    def tune(self, prior: Weights) -> Weights:
+        needs = {feature.needs for feature in self.features.values()}
+        has = "source" in needs, "picture" in needs
+        model, reached = self._fit(self.sets, self.features, prior.model_for(*has))
+        without = {}
+        for (source, picture), lack in LACKS.items():
+            if (source and has[0], picture and has[1]) != has:
+                barred = ["source"] * (not source) + ["picture", "tower"] * (not picture)
+                features = {name: own for name, own in self.features.items() if own.needs not in barred}
+                start = prior.model_for(source and has[0], picture and has[1])
+                without[lack] = self._fit(self.sets, features, start, reached)[0]
+        return replace(prior, model=model, without=without)
+
+    def held_out(self, prior: Weights) -> np.ndarray:
+        """The statistics of each segment's choice under a model that was tuned without its fold."""
+        (samples,) = self.sets
+        needs = {feature.needs for feature in self.features.values()}
+        start = prior.model_for("source" in needs, "picture" in needs)
+        folds = min(FOLDS, len(samples))
+        models = [
+            self._fit([[s for at, s in enumerate(samples) if at % folds != fold]], self.features, start)[0]
+            for fold in range(folds)
+        ]
+        return np.array([sample.chosen(models[at % folds]) for at, sample in enumerate(samples)])
+
+    def _fit(
+        self,
+        sets: Sequence[Sequence[Sample]],
+        features: Mapping[str, Feature],
+        prior: Model,
+        given: Mapping[int, list[list[np.ndarray]]] | None = None,
+    ) -> tuple[Model, dict[int, list[list[np.ndarray]]]]:
+        """A model, and the hypotheses that reached each stage. Reusing `given` ones spares running neural models."""
+        levels = sorted({0, *(feature.stage for feature in features.values())})
+        rows = [[sample.allowed for sample in samples] for samples in sets]
+        stages, reached = [], {}
+        for turn, level in enumerate(levels):
+            rows = reached[level] = given[level] if given else rows
+            names = [name for name, feature in features.items() if feature.stage <= level]
+            start = prior.stages[min(turn, len(prior.stages) - 1)].weights
+            problems = [_problem(samples, own, names) for samples, own in zip(sets, rows, strict=True)]
+            fitted = fit(problems, self.objective, np.array([start.get(name, 0.0) for name in names]))
+            weights = {name: float(f"{weight:.5g}") for name, weight in zip(names, fitted, strict=True)}
+            if level != levels[-1]:
+                keep = _KEEP[levels[turn + 1]]
+                stages.append(Shortlist(keep, weights))
+                rows = [
+                    [
+                        shortlist(s.table.evidence, r, s.table.scores(weights, r), keep)
+                        for s, r in zip(*pair, strict=True)
+                    ]
+                    for pair in zip(sets, rows, strict=True)
+                ]
+        return Model(weights, tuple(stages)), reached
+
+
+def _problem(samples: Sequence[Sample], rows: Sequence[np.ndarray], names: Sequence[str]) -> Problem:
+    matrices = []
+    with progress_bar("Scoring shortlists", len(samples), "segments") as bar:
+        for sample, own in zip(samples, rows, strict=True):
+            matrices.append(sample.table.matrix(names, own))
+            bar.update()
+    return Problem.of(matrices, [sample.statistics[own] for sample, own in zip(samples, rows, strict=True)])
