@@ -16,11 +16,16 @@ if TYPE_CHECKING:
     from .indexer.errors import StoreError as StoreError
     from .indexer.stores.elastic.options import ElasticOptions as ElasticOptions
     from .translator.ablation import ablate as ablate
+    from .translator.catalogue import translate_table as translate_table
     from .translator.evaluation import evaluate as evaluate
     from .translator.evaluation.table import score_table as score_table
     from .translator.features.evidence import Evidence as Evidence
+    from .translator.nbest import Hypothesis as Hypothesis
     from .translator.nbest import read_nbest as read_nbest
+    from .translator.phrase_based.training import train as train
     from .translator.translate import translate as translate
+    from .translator.translation import Translation as Translation
+    from .translator.translator import Translator as Translator
     from .translator.tuning import tune as tune
     from .translator.weights import Weights as Weights
 
@@ -39,6 +44,11 @@ _HOMES = {
     "Evidence": "translator.features.evidence",
     "read_nbest": "translator.nbest",
     "translate": "translator.translate",
+    "translate_table": "translator.catalogue",
+    "Translator": "translator.translator",
+    "Translation": "translator.translation",
+    "Hypothesis": "translator.nbest",
+    "train": "translator.phrase_based.training",
     "tune": "translator.tuning",
     "Weights": "translator.weights",
 }

@@ -82,10 +82,17 @@ def columns(
 
 
 def segments(
-    nbest: Annotated[Path, value("FILE", "N-best lists, plain or gzipped.")],
     source: Annotated[Path | None, value("TXT", "The source captions, one per line.")] = None,
     image_list: Annotated[Path | None, value("TXT", "The picture of each segment, a name per line.")] = None,
-    source_language: Annotated[str | None, value("CODE", "The language of the source, such as de.")] = None,
+    nbest: Annotated[Path | None, value("FILE", "N-best lists, plain or gzipped, instead of a model.")] = None,
+    model: Annotated[str | None, value("NAME", "A translation model or its folder; OPUS-MT by default.")] = None,
+    source_language: Annotated[str | None, value("CODE", "Such as de; guessed by default.")] = None,
+    target_language: Annotated[str | None, value("CODE", "Needed only without an index.")] = None,
+    beam: Annotated[int | None, value("N", "Hypotheses that the model gives for each caption.")] = None,
+    proposals: Annotated[bool, Option(help="Let the pivots propose hypotheses to the model.")] = True,
+    mvn: Annotated[int | None, value("N", "For a trained model: most vacancies; 0 is monotone.")] = None,
+    mvd: Annotated[int | None, value("N", "For a trained model: greatest vacancy distance.")] = None,
+    bilingual: Annotated[Path | None, value("DIR", "A folder from `pivots train`, for its features.")] = None,
 ) -> dict[str, Any]:
     return locals()
 
@@ -102,6 +109,13 @@ def reranking(
     kr: Annotated[int | None, value("N", "Hypotheses to choose among; 0 for all.")] = None,
     neighbours: Annotated[int | None, value("N", "Nearest pictures whose captions count; 0 for all.")] = None,
     cutoff: Annotated[float | None, value("D", "Only pictures nearer than this count.")] = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+def outputs(
+    explain: Annotated[Path | None, value("JSONL", "Write each segment's pivots and features.")] = None,
+    nbest_out: Annotated[Path | None, value("FILE", "Write the reranked lists in Moses' format.")] = None,
 ) -> dict[str, Any]:
     return locals()
 
@@ -152,18 +166,32 @@ def index(
     api.index(captions, exclude=exclude, language=language, replace=replace, **shared)
 
 
-@command(segments, pictures, reranking, store)
+@command(segments, pictures, columns, reranking, outputs, store)
 def translate(
+    caption: Annotated[str | None, Argument(help="A single caption to translate.")] = None,
+    image: Annotated[Path | None, value("FILE", "The picture of the single caption.")] = None,
     output: Annotated[Path | None, value("FILE", "Instead of standard output.", "--output", "-o")] = None,
-    explain: Annotated[Path | None, value("JSONL", "Write each segment's pivots and features.")] = None,
-    nbest_out: Annotated[Path | None, value("FILE", "Write the reranked lists in Moses' format.")] = None,
+    table: Annotated[Path | None, value("FILE", "A catalogue: CSV, TSV, XLSX or JSON Lines.")] = None,
+    translation_column: Annotated[str, Option(metavar="NAME", help="The column to add.")] = "translation",
+    sample: Annotated[int | None, value("N", "Preview N rows of the table, and the time for all.")] = None,
+    overwrite: Annotated[bool, flag("--overwrite", "Replace that column, or an edited table.")] = False,
+    save_nbest: Annotated[Path | None, value("JSONL", "Save the lists, for --nbest.")] = None,
     own_captions: Annotated[bool, flag("--own-captions", "Let a picture's own captions be its pivots.")] = False,
     **shared: Any,
 ) -> None:
-    """Choose a translation for each segment, a line each."""
-    api.translate(
-        output=output or sys.stdout, explain=explain, nbest_out=nbest_out, own_captions=own_captions, **shared
-    )
+    """Translate a caption, a catalogue, or a file of captions or N-best lists."""
+    shared |= {"caption": caption, "image": image, "own_captions": own_captions}
+    if table is None:
+        if shared.pop("columns") != api.Columns() or sample is not None:
+            raise typer.BadParameter("--sample and the names of columns go with --table")
+        api.translate(output=output or sys.stdout, save_nbest=save_nbest, **shared)
+        return
+    if save_nbest:
+        raise typer.BadParameter("--save-nbest goes with --source; a table's lists are kept without it")
+    shared |= {"translation_column": translation_column, "sample": sample, "overwrite": overwrite}
+    summary = api.translate_table(table, output or sys.stdout.buffer, **shared)
+    if sample:
+        print(summary.preview())
 
 
 @command(segments, scoring, pictures, reranking, store)
@@ -197,6 +225,22 @@ def ablate(metrics: Metrics = None, json: Json = False, **shared: Any) -> None:
     """Score a method with each of its features left out in turn."""
     results = api.ablate(metrics=metrics, **shared)
     print(as_json(results) if json else api.score_table(results))
+
+
+@command()
+def train(
+    source: Annotated[Path, value("TXT", "Source sentences, one per line.")],
+    target: Annotated[Path, value("TXT", "Their translations.")],
+    output: Annotated[Path, value("DIR", "The model folder to write.", "--output", "-o")],
+    source_language: Annotated[str | None, value("CODE", "Such as ja; guessed by default.")] = None,
+    target_language: Annotated[str | None, value("CODE", "Such as en; guessed by default.")] = None,
+    alignments: Annotated[str, Option(metavar="NAMES", help="To take phrases from.")] = "grown,cla,union",
+    digits: Annotated[bool, flag("--digits", "Turn number words into digits.")] = False,
+    restore: Annotated[str | None, value("WHAT", "none, case or case,punctuation; by default as fits.")] = None,
+    replace: Annotated[bool, flag("--replace", "Replace the model in that folder.")] = False,
+) -> None:
+    """Train a phrase-based first pass, and bilingual features, on parallel text."""
+    api.train(**locals())
 
 
 def as_json(results: Any) -> str:

@@ -73,8 +73,8 @@ def index(
     report_faults(pictures, str(vectors or next(iter(paths["images"]), "")))
     _check_widths(pictures, model)
 
-    made_by = (model.name, model.digest) if model else (None, None)
-    generation = assemble(kept, pictures, language, *made_by, inputs)
+    name, digest = (model.name, model.digest) if model else (None, None)
+    generation = assemble(kept, pictures, language, name, digest, inputs)
     location.publish(generation)
     manifest = generation.manifest
     if manifest.idf == "captions":

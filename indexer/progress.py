@@ -2,11 +2,13 @@
 
 import logging
 import sys
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from tqdm import tqdm
+
+Item = TypeVar("Item")
 
 log = logging.getLogger("pivots")
 log.addHandler(logging.NullHandler())
@@ -24,6 +26,14 @@ def progress_bar(task: str, total: int | None, unit: str, delay: float = 2.0) ->
         disable=not log.isEnabledFor(logging.INFO),
         mininterval=0.1 if sys.stderr.isatty() else 15,
     )
+
+
+def counted(items: Iterable[Item], task: str, total: int, unit: str) -> Iterator[Item]:
+    """The same items, under a progress bar."""
+    with progress_bar(task, total, unit) as bar:
+        for item in items:
+            yield item
+            bar.update()
 
 
 def some_of(names: Sequence[object], most: int = 5) -> str:

@@ -25,8 +25,9 @@ def ablate(
     given = Inputs(**inputs)
     reranker = given.reranker()
     segments, files = given.read(reranker, as_paths(ref))
+    segments = list(given.with_lists(reranker, segments))
     scorer = Scorer(files, metrics or ("bleu", "nist"), lowercase, tokenize)
-    whole, used = [], set()
+    whole, used = [], set[str]()
     left_out: dict[str, list[str]] = {name: [] for name in sorted(reranker.weights.names)}
     with progress_bar("Ablating", len(segments), "segments") as bar:
         for evidence in reranker.gather(segments):
@@ -40,7 +41,7 @@ def ablate(
             for name, lines in left_out.items():
                 lines.append(choices.get(name, whole[-1]))
             bar.update()
-    scorer.check(str(given.nbest), whole)
+    scorer.check(str(given.nbest or "the translation"), whole)
     decoder = [segment.hypotheses[0].text if segment.hypotheses else "" for segment in segments]
     systems = [(f"without {name}", lines) for name, lines in left_out.items() if name in used]
     return scorer.compare([("all features", whole), *systems, ("decoder alone", decoder)])

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 
 import regex
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import extractOne
 
 from ..indexer.language.tokenizer import UNSPACED
 from ..indexer.stores.generation import Generation
@@ -55,7 +57,7 @@ class FactChecker:
         if not source or len(texts) < 2:
             return lost
         best, folded = fold(texts[0]), None
-        for fact, suspect in self._candidates(source, texts[0]):
+        for fact, suspect in self._candidates(source, texts[0], spelled_in=texts[0]):
             if wanted := min(fact.times, fact.count(best)):
                 folded = folded or list(map(fold, texts))
                 rows = [row for row, text in enumerate(folded) if fact.count(text) < wanted]
@@ -65,8 +67,24 @@ class FactChecker:
                         lost[row].append(fact.label)
         return lost
 
-    def _candidates(self, source: str, translation: str) -> Iterator[tuple[Fact, bool]]:
-        """Facts of the source, each with whether it is only a capitalised word, and so may be no fact."""
+    def missing(self, source: str, translation: str, others: Sequence[str] = ()) -> list[str]:
+        """The facts of the source that `translation` lacks. Names are easier to tell where `others` keep them."""
+        folded, found = fold(translation), []
+        words = _WORD.findall(folded)
+        for fact, suspect in self._candidates(source, "\n".join([source, *others]), spelled_in="\n".join(others[:3])):
+            if fact.count(folded) >= (1 if suspect else fact.times):
+                continue
+            # London for Londres, and T-shirt for T-Shirt, have not gone missing.
+            adapted = suspect and extractOne(fold(fact.label), words, scorer=ratio, score_cutoff=65)
+            if not suspect or (not adapted and self._names.is_surely_name(fact.label, source, others)):
+                found.append(fact.label)
+        return list(dict.fromkeys(found))
+
+    def _candidates(self, source: str, translation: str, spelled_in: str) -> Iterator[tuple[Fact, bool]]:
+        """Facts of the source, each with whether it is only a capitalised word, and so may be no fact.
+
+        Such a word counts if `translation` has it, and a number word if `spelled_in` has its translation.
+        """
         source = unicodedata.normalize("NFC", source)
         folded, translated = fold(source), set(_WORD.findall(fold(translation)))
         patterns: dict[str, tuple[str, bool]] = {}
@@ -86,8 +104,9 @@ class FactChecker:
         for pattern, (label, suspect) in patterns.items():
             yield Fact(label, pattern, max(Fact(label, pattern).count(folded), 1)), suspect
 
+        spelled = set(_WORD.findall(fold(spelled_in)))
         for value, word in _spellings(self._language).items():
-            if word in translated:
+            if word in spelled:
                 for label in _WORD.findall(source):
                     if value in _values_of_words().get(label.lower(), ()):
                         yield Fact(label, self._number_pattern(str(value))), False

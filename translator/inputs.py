@@ -1,23 +1,28 @@
 """The files of a run, shared by `translate`, `tune` and `ablate`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..indexer.errors import InputError
 from ..indexer.files import PathLike, Paths, as_paths
-from ..indexer.images.pictures import Picture
+from ..indexer.images.pictures import Picture, report_faults
+from .drafting import Drafter
 from .features import DECODER_PREFIX
 from .nbest import Hypothesis, read_nbest
 from .options import Options
 from .pictures import PictureSource
 from .reranker import Reranker
-from .segments import Segment, line_up, read_aligned
+from .segments import Segment, check_source, line_up, read_aligned
 
 
 @dataclass(frozen=True, kw_only=True)
 class Inputs(Options):
-    nbest: PathLike
+    caption: str | None = None
+    image: PathLike | None = None
+    nbest: PathLike | None = None
     source: PathLike | None = None
     image_list: PathLike | None = None
     images: Paths = None
@@ -25,19 +30,58 @@ class Inputs(Options):
     instances: Paths = None
 
     def files(self) -> list[Path]:
-        single = (self.nbest, self.source, self.image_list, self.vectors)
+        single = (self.image, self.nbest, self.source, self.image_list, self.vectors)
         return as_paths([*super().files(), *filter(None, single), *as_paths(self.instances)])
 
     def read(self, reranker: Reranker, references: Sequence[Path] = ()) -> tuple[list[Segment], list[list[str]]]:
-        """The segments, and the lines of each file of `references`, all checked to line up."""
+        """The segments, and the lines of each file of `references`, all checked to line up.
+
+        Without `nbest` the segments have no lists yet.
+        """
+        if self.caption is not None or self.image:
+            return [self._single(reranker)], []
+        if self.nbest and self.model:
+            raise InputError("--nbest and --model both give the lists; leave one out, or use --bilingual")
+        if not self.nbest and not self.source:
+            raise InputError("nothing to translate; give a caption, --table, --source or --nbest")
         paths = [*filter(None, (self.source, self.image_list)), *references]
         files = read_aligned(paths)
-        lists = line_up(read_nbest(self.nbest), str(self.nbest), *((files[0], str(paths[0])) if files else ()))
-        self._check_decoder(reranker, lists)
+        lists: Sequence[Sequence[Hypothesis]] = [()] * len(files[0] if files else ())
+        if self.nbest:
+            lists = line_up(read_nbest(self.nbest), str(self.nbest), *((files[0], str(paths[0])) if files else ()))
+            self._check_decoder(reranker, lists)
         blank = [""] * len(lists)
-        sources = files.pop(0) if self.source else blank
+        lines = enumerate(files.pop(0) if self.source else blank, 1)
+        sources = [check_source(line, f"{self.source}, line {number}") for number, line in lines]
         names = files.pop(0) if self.image_list else blank
         return list(map(Segment, lists, sources, self._pictures(reranker, names))), files
+
+    def with_lists(self, reranker: Reranker, segments: Sequence[Segment]) -> Iterable[Segment]:
+        """The segments of `read`, after the first pass if they need one."""
+        sources = [segment.source for segment in segments if segment.source.strip()]
+        if self.nbest or not sources:
+            return segments
+        drafter = Drafter(self, reranker)
+        return drafter.draft(segments, drafter.first_pass(sources))
+
+    def picture_source(self, reranker: Reranker) -> PictureSource:
+        manifest, vectors = reranker.finder.store.generation.manifest, Path(self.vectors) if self.vectors else None
+        return PictureSource(
+            manifest, as_paths(self.images), vectors, as_paths(self.instances), reranker.models.encoder
+        )
+
+    def _single(self, reranker: Reranker) -> Segment:
+        if self.caption is None or self.nbest or self.source or self.image_list:
+            raise InputError("a single caption and its --image go together, without --source, --image-list or --nbest")
+        if re.fullmatch(r"\S+\.(csv|tsv|xlsx|jsonl|txt)", self.caption, re.IGNORECASE):
+            raise InputError(f"{self.caption}: looks like a file and not a caption; give it after --table or --source")
+        picture = None
+        if self.image:
+            path = Path(self.image)
+            named = self if self.images or self.vectors else replace(self, images=path.parent)
+            name = os.fspath(path) if named is self else path.name
+            (picture,) = replace(named, image_list=path)._pictures(reranker, [name])
+        return Segment((), check_source(self.caption, "the caption"), picture)
 
     def _pictures(self, reranker: Reranker, names: Sequence[str]) -> list[Picture | None]:
         method, manifest = reranker.weights.method, reranker.finder.store.generation.manifest
@@ -50,11 +94,10 @@ class Inputs(Options):
         need_vectors = reranker.uses_vectors and bool(self.image_list and manifest.vectors)
         if need_vectors and not (self.images or self.vectors):
             raise InputError(f"{self.image_list}: its pictures are not given; add --images or --vectors")
-        vectors = Path(self.vectors) if self.vectors else None
-        source = PictureSource(
-            manifest, as_paths(self.images), vectors, as_paths(self.instances), reranker.models.encoder
-        )
+        source = self.picture_source(reranker)
         pictures = source.named(names, need_vectors)
+        if need_vectors:
+            report_faults(list(filter(None, pictures)), source.origin)
         if method == "hca" and not any(picture and picture.categories for picture in pictures):
             raise InputError(f"{self.image_list}: none of its pictures has categories; give them with --instances")
         return pictures

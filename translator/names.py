@@ -4,13 +4,15 @@ A capital decides where the language and the position make it mean something. El
 start of a sentence, titles) a name is a word that is nearly as frequent in the target language as in the source's.
 """
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 import regex
 
 from ..indexer.language.tokenizer import split_cased
 from ..indexer.stores.generation import Generation
+from .languages import identify
 
 Verdict = Literal["name", "unsure", "common"]
 
@@ -18,6 +20,7 @@ _CAPITALISE_NOUNS = ("de", "lb")
 _NEED_SEGMENTERS = ("zh", "ja", "ko")
 _NAME_GAP = 1.9  # in Zipf units, which are powers of ten
 _FAMILIAR = 2.0
+_COMMON = 3.7
 _SENTENCE_ENDS = frozenset('.!?:;"„“«»(¿¡')
 
 
@@ -35,7 +38,7 @@ class NameJudge:
         kept = [token for token in split_cased(translation) if token.lower() == word.lower()]
         if len(word) == 1 or (kept and translation != translation.lower() and all(map(str.islower, kept))):
             return "common"
-        language = self._source_language or _identify(source)
+        language = self._source_language or identify(source)[0]
         in_title = all(token[0].isupper() for token in tokens if token.isalpha() and len(token) > 3)
         if not (opens or in_title or language in _CAPITALISE_NOUNS):
             return "name"
@@ -45,6 +48,18 @@ class NameJudge:
             if before.istitle() and before in split_cased(translation):
                 return "name" if self._by_frequency(before, language) == "name" else verdict
         return verdict
+
+    def is_surely_name(self, word: str, source: str, translations: Sequence[str]) -> bool:
+        """Whether to miss a capitalised word. If no translation keeps it, it may just have been translated."""
+        if keeping := next((text for text in translations if word in split_cased(text)), None):
+            return self.judge(word, source, keeping) == "name"
+        if self.judge(word, source, source) != "name":
+            return False
+        language = self._source_language or identify(source)[0]
+        if word != word.capitalize() or not (language in _CAPITALISE_NOUNS or source.lstrip().startswith(word)):
+            return True
+        # Between words that are rare abroad, as names are, and words that are common there by chance (Hut, Kind).
+        return 0 < _zipf(word, self._collection.manifest.language) < _COMMON and _zipf(word, language) < _COMMON + 0.5
 
     def _by_frequency(self, word: str, language: str) -> Verdict:
         capitalised = _capitalised_in(self._collection, word.lower())
@@ -91,16 +106,3 @@ def _zipf(word: str, language: str) -> float:
     import wordfreq
 
     return wordfreq.zipf_frequency(word, language) if _has_frequencies(language) else 0.0
-
-
-@cache
-def _identifier() -> Any:
-    from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-    identifier = LanguageIdentifier.from_model_file(MODEL_FILE)
-    identifier.set_languages([code for code in identifier.nb_classes if _has_frequencies(code)])
-    return identifier
-
-
-def _identify(text: str) -> str:
-    return _identifier().classify(text)[0]

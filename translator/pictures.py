@@ -1,13 +1,14 @@
 """The pictures of the segments, as the index would have seen them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ..indexer.collection import read_categories
 from ..indexer.collection.records import image_name
 from ..indexer.errors import InputError
 from ..indexer.images.encoder import ImageEncoder
-from ..indexer.images.pictures import Picture, encode_pictures, find_pictures, report_faults
+from ..indexer.images.folders import find_picture
+from ..indexer.images.pictures import Picture, encode_pictures, find_pictures
 from ..indexer.images.vector_file import VectorFile, read_vectors
 from ..indexer.stores.manifest import Manifest
 
@@ -39,9 +40,23 @@ class PictureSource:
         pictures = find_pictures(distinct, self._folders, self._stored, self._categories)
         if need_vectors:
             pictures = self.with_vectors(pictures)
-            report_faults(pictures, str(self._stored.path if self._stored else next(iter(self._folders), "")))
         by_name = {picture.name: picture for picture in pictures}
         return [by_name.get(name) for name in names]
+
+    @property
+    def origin(self) -> str:
+        return str(self._stored.path if self._stored else next(iter(self._folders), ""))
+
+    def check_some_exist(self, names: Iterable[str]) -> None:
+        """Refuse a folder or vector file that has none of the pictures, since it must be the wrong one."""
+        example = ""
+        for example in filter(None, map(image_name, names)):
+            if (self._stored and example in self._stored.rows) or find_picture(example, self._folders):
+                return
+        if example:
+            raise InputError(
+                f"{self.origin}: has none of the pictures, such as {example}; give their folder with --images"
+            )
 
     def with_vectors(self, pictures: Sequence[Picture]) -> list[Picture]:
         if any(picture.file and picture.vector is None for picture in pictures):

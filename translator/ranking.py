@@ -14,7 +14,12 @@ from .weights import Model
 
 def is_available(feature: Feature, evidence: Evidence) -> bool:
     has_picture = evidence.neighbours is not None
-    has = {"source": bool(evidence.source), "picture": has_picture, "tower": has_picture and evidence.models.tower}
+    has = {
+        "source": evidence.source,
+        "captions": evidence.collection.manifest.captions,
+        "picture": has_picture,
+        "tower": has_picture and evidence.models.tower,
+    }
     return feature.needs is None or bool(has[feature.needs])
 
 

@@ -18,7 +18,7 @@ from .translation import Translation
 from .weights import PAPER_METHODS, Model, Retrieval, Weights
 from .word_lists import WordList
 
-_BATCH = 256
+_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Reranker:
     def gather(self, segments: Iterable[Segment]) -> Iterator[Evidence]:
         finder, method, settings = self.finder, self.weights.method, self.weights.retrieval
         model = method if method in PAPER_METHODS else "cnn" if self.uses_vectors else "txt"
-        known = finder.store.generation, finder.idf, self.models
+        known = finder.store.generation, finder.idf, self.models, self.source_language
         remaining = iter(segments)
         while batch := list(islice(remaining, _BATCH)):
             probes = self.probes(batch, settings)

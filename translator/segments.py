@@ -1,8 +1,10 @@
 """Segments, and lining them up from the files that a user gives."""
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..indexer.collection.records import MAX_CAPTION
 from ..indexer.errors import InputError
 from ..indexer.files import PathLike, read_lines
 from ..indexer.images.pictures import Picture
@@ -17,6 +19,12 @@ class Segment:
     hypotheses: Sequence[Hypothesis]  # best first
     source: str = ""
     picture: Picture | None = None
+
+
+def check_source(source: str, place: str) -> str:
+    if not isinstance(source, str) or len(source) > MAX_CAPTION:
+        raise InputError(f"{place}: must be text of at most {MAX_CAPTION:,} characters")
+    return unicodedata.normalize("NFC", source)
 
 
 def read_aligned(paths: Sequence[PathLike]) -> list[list[str]]:

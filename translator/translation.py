@@ -3,10 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from .confidence import estimate_confidence
+from .facts import FactChecker
 from .features import DECODER_PREFIX
 from .features.evidence import Evidence
 from .nbest import Hypothesis
@@ -45,6 +48,21 @@ class Translation:
         """Why text pivots stood in for those of the picture, if they did."""
         return self.evidence.pivots.fallback
 
+    @cached_property
+    def confidence(self) -> float:
+        """From 0 to 1; rows with the lowest are those to review first."""
+        if not self.text or self.choice is None:
+            return 0.0
+        return estimate_confidence(self.evidence, self.choice, neural="source_similarity" in self.features)
+
+    @cached_property
+    def missing(self) -> list[str]:
+        """The numbers, codes and names of the source that the translation lacks."""
+        evidence = self.evidence
+        return FactChecker(evidence.collection, evidence.source_language).missing(
+            evidence.source, self.text, evidence.texts
+        )
+
     def explain(self) -> dict[str, Any]:
         """Plain data, as `--explain` writes it."""
         evidence = self.evidence
@@ -53,6 +71,8 @@ class Translation:
             "image": evidence.picture.name if evidence.picture else None,
             "translation": self.text,
             "choice": self.choice,
+            "confidence": self.confidence,
+            "missing": self.missing,
             "fallback": self.fallback is not None,
             "fallback_reason": self.fallback,
             "weights": dict(self.weights),

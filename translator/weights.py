@@ -90,6 +90,7 @@ class Weights:
     model: Model
     without: Mapping[str, Model] = field(default_factory=dict)  # for segments that lack something; see LACKS
     sentence_encoder: str | None = None
+    first_pass: Mapping[str, Any] = field(default_factory=dict)  # for a model made by `pivots train`
     tuning: Mapping[str, Any] = field(default_factory=dict)  # how it was made
 
     def model_for(self, has_source: bool, has_picture: bool) -> Model:
@@ -129,6 +130,7 @@ class Weights:
             Model.from_json(record),
             {lack: Model.from_json(own) for lack, own in record.get("without", {}).items()},
             encoder and str(encoder),
+            dict(record.get("first_pass", {})),
             dict(record.get("tuning", {})),
         )
 

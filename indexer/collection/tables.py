@@ -29,7 +29,8 @@ _USUAL_NAMES = {
 }
 
 
-def _fold(name: object) -> str:
+def column_key(name: object) -> str:
+    """Equal for names that differ only in case, spaces, hyphens and underscores."""
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFC", str(name))).casefold()
 
 
@@ -43,9 +44,9 @@ class Columns:
 
     def matches(self, role: str, header: Sequence[Any]) -> list[int]:
         """The positions in `header` of the best name for `role`."""
-        folded = list(map(_fold, header))
+        folded = list(map(column_key, header))
         chosen = getattr(self, role)
-        for name in map(_fold, [chosen] if chosen else _USUAL_NAMES[role]):
+        for name in map(column_key, [chosen] if chosen else _USUAL_NAMES[role]):
             if name in folded:
                 return [at for at, cell in enumerate(folded) if cell == name]
         return []

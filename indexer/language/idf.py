@@ -15,7 +15,7 @@ _OTHER_UNITS = ("zh", "ja", "ko")
 
 def inverse_document_frequency(frequencies: np.ndarray, documents: int) -> np.ndarray:
     """ln(N / max(df, 1))."""
-    return np.log(documents / np.maximum(frequencies, 1))
+    return np.log(max(documents, 1) / np.maximum(frequencies, 1))
 
 
 def idf_from_text(words: Sequence[str], path: PathLike) -> np.ndarray:

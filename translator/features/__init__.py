@@ -16,7 +16,7 @@ DECODER_PREFIX = "decoder:"
 @dataclass(frozen=True)
 class Feature:
     compute: Callable[[Evidence], ArrayLike]
-    needs: str | None = None  # "source", "picture" or "tower", which is a picture and a text tower
+    needs: str | None = None  # "source", "captions", "picture", or "tower": a picture and a text tower
     stage: int = 0  # from 1, it is spent on a shortlist, and so must judge each hypothesis on its own
 
 
@@ -29,14 +29,14 @@ FEATURES: dict[str, Feature] = {
     "length": Feature(surface.length),
     "length_ratio": Feature(surface.length_ratio, "source"),
     "character_ratio": Feature(surface.character_ratio),
-    "question": Feature(surface.question),
+    "question": Feature(surface.question, "captions"),
     "punctuation": Feature(surface.punctuation),
-    "repeated_words": Feature(surface.repeated_words),
-    "unknown_words": Feature(surface.unknown_words),
+    "repeated_words": Feature(surface.repeated_words, "captions"),
+    "unknown_words": Feature(surface.unknown_words, "captions"),
     "copied_words": Feature(surface.copied_words, "source"),
-    **{f"lm_{n}": Feature(partial(fluency.language_model, n)) for n in LM_ORDERS},
-    "relevance": Feature(pivots.relevance),
-    "pivot_model": Feature(pivots.pivot_model),
+    **{f"lm_{n}": Feature(partial(fluency.language_model, n), "captions") for n in LM_ORDERS},
+    "relevance": Feature(pivots.relevance, "captions"),
+    "pivot_model": Feature(pivots.pivot_model, "captions"),
     "picture_words": Feature(partial(pivots.picture_association, 1), "picture"),
     "picture_bigrams": Feature(partial(pivots.picture_association, 2), "picture"),
     "source_similarity": Feature(adequacy.source_similarity, "source", stage=1),

@@ -31,6 +31,7 @@ class Evidence:
     collection: Generation
     idf: np.ndarray
     models: Models
+    source_language: str | None = None
     _memo: dict[Any, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -54,7 +54,7 @@ def question(evidence: Evidence) -> np.ndarray:
     found = np.zeros(len(words))
     if any(mark in words.types for mark in _QUESTION_MARKS):
         starts = _question_starts(evidence.collection)
-        for row in np.flatnonzero(words.tokens.lengths):
+        for row in np.flatnonzero(words.tokens.lengths).tolist():
             first, last = words.tokens[row][[0, -1]]
             found[row] = words.types[last] in _QUESTION_MARKS and words.type_ids[first] in starts
     return found

@@ -8,11 +8,12 @@ import numpy as np
 
 from ...indexer.errors import InputError, LeakError
 from ...indexer.files import PathLike, Paths, as_paths, check_outputs
-from ...indexer.progress import log
+from ...indexer.progress import counted, log
 from ...indexer.stores.generation import Generation
 from ..evaluation.metrics import Metric
 from ..evaluation.scorer import Scorer
 from ..evaluation.significance import interval, resampled_scores
+from ..first_pass import is_phrase_model
 from ..inputs import Inputs
 from ..reranker import Reranker
 from ..segments import Segment
@@ -40,28 +41,45 @@ def tune(
     if metric not in OBJECTIVES:
         raise InputError(f"cannot tune for {metric!r}; --metric takes {' or '.join(OBJECTIVES)}")
     reranker = given.reranker()
-    if reranker.weights.method == "decoder":
-        raise InputError("the method decoder has nothing to tune; choose another --method")
     segments, files = given.read(reranker, references)
     _refuse_leaks(reranker.finder.store.generation, segments)
+    if is_phrase_model(given.model):
+        reranker = _tune_first_pass(
+            given, reranker, segments, Scorer(files, [metric], lowercase, tokenize).first, metric
+        )
+    elif reranker.weights.method == "decoder":
+        raise InputError("the method decoder has nothing to tune; choose another --method")
+    segments = list(counted(given.with_lists(reranker, segments), "Decoding", len(segments), "segments"))
     usable = [at for at, own in enumerate(segments) if own.hypotheses and any(lines[at].strip() for lines in files)]
     if len(usable) < 2:
         raise InputError("fewer than two segments have both a list and a reference; check --ref and --nbest")
     segments = [segments[at] for at in usable]
     scorer = Scorer([[lines[at] for at in usable] for lines in files], [metric], lowercase, tokenize)
-    scorer.check(str(given.nbest), [segment.hypotheses[0].text for segment in segments])
+    scorer.check(str(given.nbest or "the translation"), [segment.hypotheses[0].text for segment in segments])
     statistics = scorer.first.statistics([[own.text for own in segment.hypotheses] for segment in segments])
 
-    if reranker.weights.method in PAPER_METHODS:
+    if reranker.weights.method == "decoder":
+        weights, choices = reranker.weights, {"tuned": np.array([own[0] for own in statistics])}
+    elif reranker.weights.method in PAPER_METHODS:
         weights, choices = _tune_paper(reranker, segments, statistics, scorer.first, given.overrides)
     else:
         weights, choices = _tune_linear(reranker, segments, statistics, metric)
     report = _report(scorer.first, np.array([own[0] for own in statistics]), choices)
     encoder = reranker.models.sentences.name if weights.method == "full" else None
-    weights = replace(weights, sentence_encoder=encoder, tuning=report)
+    weights = replace(weights, sentence_encoder=encoder, first_pass=reranker.weights.first_pass, tuning=report)
     if output:
         weights.save(output)
     return weights
+
+
+def _tune_first_pass(
+    given: Inputs, reranker: Reranker, segments: Sequence[Segment], metric: Metric, name: str
+) -> Reranker:
+    from ..phrase_based.tuning import tune_decoder
+
+    sources = [segment.source for segment in segments]
+    settings = tune_decoder(given.phrase_decoder(reranker.weights), sources, metric, OBJECTIVES[name])
+    return replace(reranker, weights=replace(reranker.weights, first_pass=settings))
 
 
 def _tune_paper(

@@ -1,0 +1,86 @@
+"""Fit the weights that ship in translator/defaults, on development sets only.
+
+Most users never tune, so one set of weights is fitted to two decoders and directions at once, each with the
+whole collection and with a small one, and may use no feature that depends on the decoder or the language pair.
+"""
+
+import json
+from dataclasses import replace
+
+import harness
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+import pivots
+from pivots.translator.confidence import signs_of_quality
+from pivots.translator.evaluation.scorer import Scorer
+from pivots.translator.inputs import Inputs
+from pivots.translator.ranking import rank
+from pivots.translator.tuning.cascade import CascadeTuner, make_samples, method_features
+from pivots.translator.tuning.expected_score import OBJECTIVES
+from pivots.translator.weights import Model
+
+DEFAULTS = harness.ROOT / "translator/defaults"
+NOT_PORTABLE = ("decoder", "length_ratio", "distortion")
+SMALL = 200  # pictures
+
+
+def development_sets(data, work):
+    folder = data / "flickr8k"
+    vectors = {"vectors": folder / "siglip.npz"}
+    for language, lists in (("en", harness.flickr(data, "dev")), ("de", harness.english_to_german(data, "dev"))):
+        captions = folder / f"captions_{language}.json"
+        names = [image["file_name"] for image in json.loads(captions.read_text())["images"]]
+        (work / "others").write_text("\n".join(names[SMALL:]))
+        for size, exclude in (("whole", None), ("small", work / "others")):
+            pivots.index(captions, work / f"{language}-{size}", **vectors, language=language, exclude=exclude)
+            inputs = Inputs(index=work / f"{language}-{size}", **lists, **vectors, method="full")
+            reranker = inputs.reranker()
+            segments, references = inputs.read(reranker, [folder / f"dev.{language}"])
+            metrics = Scorer(references, ["bleu", "chrf"], True, None).metrics
+            statistics = metrics["bleu"].statistics([[own.text for own in s.hypotheses] for s in segments])
+            features = reranker.features(method_features("full"))
+            yield f"into {language}, {size} collection", make_samples(reranker, segments, statistics, features), metrics
+
+
+def fit_confidence(sets, model):
+    """Logistic regressions from the signs of quality to sentence chrF, one for each set of signs."""
+    rows, targets = [], []
+    for _, samples, metrics in sets:
+        choices = [(own.table.evidence, rank(own.table, model, own.allowed).choice) for own in samples]
+        rows += [signs_of_quality(*choice, neural=True) | {"intercept": 1.0} for choice in choices]
+        targets += list(metrics["chrf"].score(metrics["chrf"].rows([own.texts[at] for own, at in choices])) / 100)
+
+    def regression(names):
+        signs = np.array([[row[name] for name in names] for row in rows])
+        weights = minimize(lambda w: ((expit(signs @ w) - targets) ** 2).sum() + 0.1 * w @ w, np.zeros(len(names))).x
+        return dict(zip(names, weights.round(4).tolist(), strict=True))
+
+    always, neural, counted = (
+        ["intercept", "agreement", "log_length"],
+        ["similarity", "coverage", "support"],
+        ["unknown", "fluency"],
+    )
+    return [regression(always + more) for more in (neural + counted, neural, counted, [])]
+
+
+def main():
+    data = harness.options(__doc__).parse_args().data
+    with harness.scratch() as work:
+        sets, rows = list(development_sets(data, work)), []
+        for method in ("fast", "full"):
+            names = [name for name in method_features(method) if name not in NOT_PORTABLE]
+            features = Inputs(index=work / "en-whole").reranker().features(names)
+            tuner = CascadeTuner([samples for _, samples, _ in sets], features, OBJECTIVES["bleu"])
+            weights = tuner.tune(replace(pivots.Weights.default(method), model=Model({}), without={}))
+            weights.save(DEFAULTS / f"{method}.json")
+            for name, samples, metrics in sets:
+                before, after = sum(s.statistics[0] for s in samples), sum(s.chosen(weights.model) for s in samples)
+                rows.append((method, name, *(f"{metrics['bleu'].score(own):.2f}" for own in (before, after))))
+        (DEFAULTS / "confidence.json").write_text(json.dumps(fit_confidence(sets, weights.model), indent=2) + "\n")
+    harness.print_table(("Method", "Development set", "Decoder", "Default weights"), rows)
+
+
+if __name__ == "__main__":
+    main()

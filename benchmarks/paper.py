@@ -1,0 +1,83 @@
+"""The pivot paper's methods on Flickr8k, tuned on dev and scored on test, on both stores; and `hca` on COCO."""
+
+import json
+import time
+
+import harness
+
+import pivots
+
+
+def flickr_rows(data, work, store, target, pictures):
+    folder = data / "flickr8k"
+    started = time.perf_counter()
+    pivots.index(folder / "captions_en.json", target, **pictures)
+    indexing = time.perf_counter() - started
+    dev, test = ({"index": target, **harness.flickr(data, part), **pictures} for part in ("dev", "test"))
+    dev_shuffled, test_shuffled = (
+        own | {"image_list": harness.shuffled(own["image_list"], work)} for own in (dev, test)
+    )
+    pivots.translate(**test, method="decoder", output=work / "decoder")
+
+    def row(name, weights, inputs):
+        started = time.perf_counter()
+        pivots.translate(**inputs, weights=weights, output=work / "system")
+        seconds = time.perf_counter() - started
+        base, own = pivots.evaluate(
+            work / "decoder", work / "system", ref=folder / "test.en", lowercase=True, metrics=["bleu"]
+        )
+        bleu, settings = own.scores["bleu"], weights.retrieval
+        shown = f"{settings.kn or 'all'}, {settings.km}, {settings.kr or 'all'}"
+        shown += f", {settings.neighbours}, {settings.cutoff or 'none'}" * (weights.method == "cnn")
+        gain = bleu - base.scores["bleu"]
+        return store, name, f"{bleu:.2f}", f"{gain:+.2f}", f"{own.p_values['bleu']:.4f}", shown, f"{seconds:.1f}"
+
+    def tuned(method, inputs):
+        return pivots.tune(**inputs, method=method, ref=folder / "dev.en", lowercase=True)
+
+    yield store, "indexing", "", "", "", "", f"{indexing:.1f}"
+    yield row("`decoder`", pivots.Weights.default("decoder"), test)
+    yield row("`txt`", tuned("txt", dev), test)
+    yield row("`cnn`", tuned("cnn", dev), test)
+    yield row("`cnn`, pictures shuffled", tuned("cnn", dev_shuffled), test_shuffled)
+    yield row("`cnn`, untuned", pivots.Weights.default("cnn"), test)
+
+
+def coco_row(data, work, store, target):
+    """COCO has no translations, so each picture's own captions stand in for a list, and only retrieval is measured."""
+    files = data / "coco/annotations"
+    captions = [files / f"captions_{part}2017.json" for part in ("train", "val")]
+    instances = [files / f"instances_{part}2017.json" for part in ("train", "val")]
+    pivots.index(captions, target, instances=instances)
+    lists = {}
+    for dataset in (json.loads(path.read_text()) for path in captions):
+        names = {image["id"]: image["file_name"] for image in dataset["images"]}
+        for annotation in dataset["annotations"]:
+            lists.setdefault(names[annotation["image_id"]], []).append({"text": annotation["caption"], "score": 0})
+    (work / "coco.nbest").write_text("".join(json.dumps({"hypotheses": own}) + "\n" for own in lists.values()))
+    (work / "coco.images").write_text("\n".join(lists))
+    inputs = {"nbest": work / "coco.nbest", "image_list": work / "coco.images", "instances": instances}
+    pivots.translate(index=target, **inputs, method="hca", explain=work / "coco.jsonl")
+    records = list(map(json.loads, (work / "coco.jsonl").read_text().splitlines()))
+    matched = [record for record in records if not record["fallback"]]
+    return store, len(records), len(matched), sum(len(record["pivots"]) for record in matched)
+
+
+def main():
+    parser = harness.options(__doc__)
+    parser.add_argument("--jpegs", action="store_true", help="also run from the JPEGs, encoding 6,478 of them")
+    given = parser.parse_args()
+    stored = {"vectors": given.data / "flickr8k/siglip.npz"}
+    with harness.scratch() as work, harness.elasticsearch() as server:
+        runs = [("embedded", work / "flickr", stored), ("Elasticsearch", f"{server}-flickr", stored)]
+        if given.jpegs:
+            runs.append(("embedded, from JPEGs", work / "jpegs", {"images": given.data / "flickr8k/images"}))
+        header = "Store", "System", "BLEU", "Gain", "p", "k_n, k_m, k_r, neighbours, cutoff", "Seconds"
+        harness.print_table(header, (row for run in runs for row in flickr_rows(given.data, work, *run)))
+        stores = {"embedded": work / "coco", "Elasticsearch": f"{server}-coco"}
+        header = "Store", "COCO pictures", "With `hca` pivots", "Their pivots"
+        harness.print_table(header, (coco_row(given.data, work, *store) for store in stores.items()))
+
+
+if __name__ == "__main__":
+    main()

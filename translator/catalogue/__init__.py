@@ -1,0 +1,186 @@
+"""`pivots translate --table`: a catalogue comes back in its own format, with its translations."""
+
+import gzip
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from ...indexer.collection.tables import Columns, column_key, open_table
+from ...indexer.errors import InputError
+from ...indexer.files import PathLike, atomic_write, check_outputs, file_digest, suffix
+from ...indexer.progress import counted, log, some_of
+from ..drafting import Drafter
+from ..inputs import Inputs
+from ..outputs import Outputs
+from ..segments import check_source
+from .delimited import Delimited
+from .journal import Journal, open_journal
+from .records import Records
+from .rows import Outcome, RowTranslator, settings_digest
+from .sheet import Item, Sheet
+
+
+@dataclass(frozen=True)
+class CatalogueSummary:
+    captions: int  # rows whose caption is not blank
+    seconds: float  # that the run took; for a sample, that the whole would take
+    flagged: int = 0
+    reused: int = 0  # rows that an earlier run or an earlier row had done
+    faults: dict[str, str] = field(default_factory=dict)  # pictures that could not be used, and why
+    sample: Sequence[tuple[Item, Outcome]] = ()
+
+    def preview(self) -> str:
+        lines = []
+        for item, own in self.sample:
+            notes = "; ".join(filter(None, [f"confidence {own.confidence:.2f}", own.flag]))
+            lines.append(f"Row {item.number}: {item.caption}\n  -> {own.translation}  ({notes})")
+        return "\n".join([*lines, f"All {self.captions:,} captions would take about {self.seconds / 60:,.1f} minutes."])
+
+
+def translate_table(
+    table: PathLike,
+    output: PathLike | IO[bytes] | None = None,
+    *,
+    columns: Columns | None = None,
+    translation_column: str = "translation",
+    sample: int | None = None,
+    overwrite: bool = False,
+    **options: Any,
+) -> CatalogueSummary:
+    """Translate a CSV, TSV, XLSX or JSON Lines table. `options` are the fields of `Inputs` and of `Outputs`.
+
+    With `sample`, that many rows from all over the table are translated and returned, and no table is written.
+    """
+    path, outputs = Path(table), Outputs.taken_from(options)
+    given, columns = Inputs(**options), columns or Columns()
+    target = Path(output) if isinstance(output, str | os.PathLike) else None
+    _check_request(path, given, output, sample)
+    check_outputs([target, *outputs.files()], [path, *given.files()])
+    sheet = _open(path, columns)
+    names = [translation_column, f"{translation_column}_confidence", f"{translation_column}_flag"]
+    _check_columns(sheet, path, names, columns, overwrite)
+    total = sum(bool(check_source(item.caption, f"{path}, row {item.number}").strip()) for item in sheet.items())
+    if not total:
+        raise InputError(f"{path}: its caption column is empty; name another with --caption-column")
+
+    with ExitStack() as stack:
+        journal = stack.enter_context(open_journal(target))
+        if target and not overwrite and not sample:
+            journal.check_unedited(target)
+        rows = _row_translator(given, sheet, path, journal, total)
+        if outputs.wanted:
+            rows.record = stack.enter_context(outputs.recording(given, rows.reranker))
+        if sample:
+            return _sample(rows, _spread(sheet, total, sample), total)
+        started, flagged = time.perf_counter(), 0
+
+        def outcomes() -> Iterator[Outcome]:
+            nonlocal flagged
+            for outcome in counted(rows.translate(sheet.items()), "Translating", sum(1 for _ in sheet.items()), "rows"):
+                flagged += bool(outcome.flag)
+                yield outcome
+
+        if target:
+            _write_file(sheet, path, target, names, outcomes(), journal, overwrite)
+        else:
+            sheet.write(output, names, outcomes())  # type: ignore[arg-type]
+    if rows.faults:
+        listed = some_of([f"{name} ({fault})" for name, fault in rows.faults.items()], 20)
+        log.warning(f"{len(rows.faults):,} pictures could not be used, so only text served their rows: {listed}")
+    log.info(f"Translated {total:,} captions ({rows.reused:,} were done already); {flagged:,} are flagged.")
+    return CatalogueSummary(total, time.perf_counter() - started, flagged, rows.reused, rows.faults)
+
+
+def _open(path: Path, columns: Columns) -> Sheet:
+    if suffix(path) in (".jsonl", ".ndjson"):
+        return Records(path, columns)
+    table = open_table(path, columns)
+    if table.delimiter:
+        return Delimited(table)
+    from .workbook import Workbook
+
+    return Workbook(table)
+
+
+def _check_request(path: Path, given: Inputs, output: object, sample: int | None) -> None:
+    if given.nbest or given.source or given.image_list or given.caption is not None or given.image:
+        raise InputError("a table holds its own captions and picture names; leave out the other sources")
+    if sample is not None and sample < 1:
+        raise InputError(f"--sample is {sample}; give a number of rows")
+    if not path.is_file():
+        raise InputError(f"{path}: not a file; a table is read more than once, so it cannot be a pipe")
+    if isinstance(output, str | os.PathLike):
+        if suffix(Path(output)) != suffix(path):
+            raise InputError(f"{output}: a table comes back in its own format; end the name in {suffix(path)}")
+    elif not sample and (output is None or suffix(path) in (".xlsx", ".xlsm")):
+        raise InputError(f"{path}: name the table to write with -o")
+
+
+def _check_columns(sheet: Sheet, path: Path, names: Sequence[str], columns: Columns, overwrite: bool) -> None:
+    if any(columns.matches(role, [names[0]]) for role in ("caption", "image")) or not column_key(names[0]):
+        raise InputError(f"{path}: {names[0]!r} would name a column of the source; choose another --translation-column")
+    if not overwrite and (taken := [name for name in names if sheet.has_column(name)]):
+        raise InputError(f"{path}: has a column {taken[0]!r} already; add --overwrite, or --translation-column NAME")
+
+
+def _spread(sheet: Sheet, total: int, count: int) -> list[Item]:
+    """`count` rows with captions, evenly from first to last."""
+    filled = (item for item in sheet.items() if item.caption.strip())
+    return list(islice(filled, 0, max(1, total // count) * count, max(1, total // count)))
+
+
+def _row_translator(given: Inputs, sheet: Sheet, path: Path, journal: Journal, total: int) -> RowTranslator:
+    reranker, examples = given.reranker(), _spread(sheet, total, 200)
+    has_files = bool(given.images or given.vectors or given.instances)
+    if has_files and not sheet.has_images:
+        raise InputError(f"{path}: has no column of picture names; name it with --image-column")
+    if not has_files:  # names in a table are usually relative to the table
+        given = replace(given, images=path.parent)
+    pictures = given.picture_source(reranker)
+    if reranker.uses_vectors and reranker.finder.store.generation.manifest.vectors:
+        pictures.check_some_exist(item.image for item in sheet.items())
+    drafter = Drafter(given, reranker)
+    first_pass = drafter.first_pass([item.caption for item in examples])
+    journal.start(settings_digest(given, reranker, getattr(first_pass, "source_language", None)))
+    return RowTranslator(reranker, drafter, first_pass, pictures, journal)
+
+
+def _sample(rows: RowTranslator, items: Sequence[Item], total: int) -> CatalogueSummary:
+    """A made-up row goes first, so that loading the models is not timed."""
+    with open_journal(None) as rows.journal:
+        record, rows.record = rows.record, None
+        list(rows.translate([items[0]._replace(caption=f"{items[0].caption} ({items[0].caption})")]))
+        rows.record, started = record, time.perf_counter()
+        sample = list(zip(items, rows.translate(items), strict=True))
+    seconds = (time.perf_counter() - started) / len(items) * total
+    return CatalogueSummary(total, seconds, sum(bool(own.flag) for _, own in sample), faults=rows.faults, sample=sample)
+
+
+def _write_file(
+    sheet: Sheet,
+    path: Path,
+    target: Path,
+    names: Sequence[str],
+    added: Iterator[Outcome],
+    journal: Journal,
+    overwrite: bool,
+) -> None:
+    """A run takes long enough for someone to edit either file meanwhile, so both are checked again at its end."""
+    before = file_digest(path)
+    with atomic_write(target) as file:
+        if target.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
+                sheet.write(packed, names, added)  # type: ignore[arg-type]
+        else:
+            sheet.write(file, names, added)
+        file.flush()
+        if file_digest(path) != before:
+            raise InputError(f"{path}: changed during the run; run again, which repeats only the changed rows")
+        if not overwrite:
+            journal.check_unedited(target)
+        journal.will_write(file_digest(Path(file.name)))

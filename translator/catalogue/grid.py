@@ -1,0 +1,47 @@
+"""Catalogues with a header row: where the added columns go."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
+
+from ...indexer.collection import cell_text
+from ...indexer.collection.tables import Row, Table, column_key
+from .sheet import Cells, Item
+
+
+@dataclass(frozen=True)
+class Grid:
+    table: Table
+
+    @property
+    def has_images(self) -> bool:
+        return "image" in self.table.positions
+
+    def has_column(self, name: str) -> bool:
+        return column_key(name) in map(column_key, self.table.header)
+
+    def items(self) -> Iterator[Item]:
+        for number, cells in filter(self.table.is_data, self.table.all_rows()):
+            yield Item(number, *(cell_text(self.table.cell(cells, role), "") for role in ("caption", "image")))
+
+    @cached_property
+    def width(self) -> int:
+        """Of the header or the widest row below it."""
+        rows = (cells for number, cells in self._rows_for_width() if number >= self.table.header_number)
+        return max(at + 1 for cells in rows for at, cell in enumerate(cells) if cell is not None)
+
+    def _rows_for_width(self) -> Iterator[Row]:
+        return self.table.all_rows()
+
+    def changes(self, names: Sequence[str], added: Iterator[Cells]) -> Iterator[tuple[int, dict[int, str | float]]]:
+        """For the header and each row of data: its number, and its new cells by position."""
+        keys, fresh = list(map(column_key, self.table.header)), count(self.width)
+        places = [keys.index(column_key(name)) if self.has_column(name) else next(fresh) for name in names]
+        if self.table.header_number:
+            yield (
+                self.table.header_number,
+                {at: name for at, name in zip(places, names, strict=True) if at >= self.width},
+            )
+        for item, cells in zip(self.items(), added, strict=True):
+            yield item.number, dict(zip(places, cells, strict=True))

@@ -1,0 +1,54 @@
+"""JSON Lines catalogues. A line keeps its very characters, unless one of its fields is replaced."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import IO
+
+from ...indexer.collection import cell_text
+from ...indexer.collection.tables import Columns, column_key
+from ...indexer.files import json_objects, numbered_lines
+from .sheet import Cells, Item
+
+
+@dataclass(frozen=True)
+class Records:
+    path: Path
+    columns: Columns
+
+    @cached_property
+    def _keys(self) -> list[str]:
+        """Of all records together, as each may leave out its empty fields."""
+        return list(dict.fromkeys(key for _, record in json_objects(self.path) for key in record))
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        return {role: self._keys[at] for role, at in self.columns.locate(self._keys, str(self.path)).items()}
+
+    @property
+    def has_images(self) -> bool:
+        return "image" in self._roles
+
+    def has_column(self, name: str) -> bool:
+        return column_key(name) in map(column_key, self._keys)
+
+    def items(self) -> Iterator[Item]:
+        for number, record in json_objects(self.path):
+            cells = (record.get(self._roles.get(role, "")) for role in ("caption", "image"))
+            yield Item(number, *(cell_text(cell, f"{self.path}, line {number}") for cell in cells))
+
+    def write(self, file: IO[bytes], names: Sequence[str], added: Iterator[Cells]) -> None:
+        known = {column_key(key): key for key in self._keys}
+        names = [known.get(column_key(name), name) for name in names]
+        for _, line in numbered_lines(self.path, keep_ends=True):
+            if body := line.rstrip():
+                cells = (round(cell, 3) if isinstance(cell, float) else cell for cell in next(added))
+                record, new = json.loads(body), dict(zip(names, cells, strict=True))
+                if record and record.keys().isdisjoint(new):
+                    changed = f"{body[:-1]}, {json.dumps(new, ensure_ascii=False)[1:]}"
+                else:
+                    changed = json.dumps(record | new, ensure_ascii=False)
+                line = changed + line[len(body) :]
+            file.write(line.encode())

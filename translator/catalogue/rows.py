@@ -1,0 +1,112 @@
+"""Translating a catalogue's rows in batches, each distinct caption and picture once."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from importlib import metadata
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import orjson
+
+from ...indexer.files import file_digest
+from ...indexer.images.pictures import Picture
+from ...indexer.neural import model_digest
+from ..drafting import BATCH, Drafter
+from ..first_pass import FirstPass
+from ..inputs import Inputs
+from ..nbest import parse_nbest
+from ..nbest.json_lines import json_line
+from ..options import Options
+from ..outputs import Record
+from ..pictures import PictureSource
+from ..reranker import Reranker
+from ..segments import Segment, check_source
+from .journal import Journal
+from .sheet import Item
+
+
+class Outcome(NamedTuple):
+    translation: str
+    confidence: float | str  # empty for a blank caption
+    flag: str
+
+
+_BLANK = Outcome("", "", "")
+
+
+@dataclass
+class RowTranslator:
+    reranker: Reranker
+    drafter: Drafter
+    first_pass: FirstPass
+    pictures: PictureSource
+    journal: Journal
+    record: Record | None = None  # if given, it gets every row, so that none is taken from the journal
+    reused: int = 0
+    faults: dict[str, str] = field(default_factory=dict)
+
+    def translate(self, items: Iterable[Item]) -> Iterator[Outcome]:
+        remaining, position = iter(items), 0
+        while batch := list(islice(remaining, BATCH)):
+            yield from self._batch(batch, position)
+            position += len(batch)
+
+    def _batch(self, items: Sequence[Item], position: int) -> list[Outcome]:
+        sources = [check_source(item.caption.strip(), f"row {item.number}") for item in items]
+        names = [item.image if source else "" for item, source in zip(items, sources, strict=True)]
+        need_vectors = self.reranker.uses_vectors and bool(self.reranker.finder.store.generation.manifest.vectors)
+        pictures = self.pictures.named(names, need_vectors)
+        self.faults.update((p.name, p.fault) for p in pictures if p and p.fault)
+        keys = [("row", source, *_identity(picture)) for source, picture in zip(sources, pictures, strict=True)]
+        known = {key: own for key in keys if not self.record and key[1] and (own := self.journal.get(*key))}
+        self.reused += sum(key in known for key in keys)
+
+        wanted = [at for at, key in enumerate(keys) if key[1] and key not in known]
+        wanted = wanted if self.record else list({keys[at]: at for at in wanted}.values())
+        segments = self._with_lists([Segment((), sources[at], pictures[at]) for at in wanted])
+        for at, translation in zip(wanted, self.reranker.rerank(segments), strict=True):
+            flag = f"missing: {'; '.join(translation.missing)}" if translation.missing else ""
+            known[keys[at]] = [translation.text, translation.confidence, flag]
+            if self.record:
+                self.record(position + at, translation)
+        self.journal.put((keys[at], known[keys[at]]) for at in wanted)
+        return [Outcome(*known[key]) if key[1] else _BLANK for key in keys]
+
+    def _with_lists(self, segments: Sequence[Segment]) -> Iterable[Segment]:
+        saved = {segment.source: self.journal.get("list", segment.source) for segment in segments}
+        if new := [source for source, line in saved.items() if line is None]:
+            saved.update(zip(new, (json_line(0, own) for own in self.first_pass.decode(new)), strict=True))
+            self.journal.put((("list", source), saved[source]) for source in new)
+        lists = {source: parse_nbest([(1, line)], "the journal")[0] for source, line in saved.items()}
+        return self.drafter.draft((replace(s, hypotheses=lists[s.source]) for s in segments), self.first_pass)
+
+
+def _identity(picture: Picture | None) -> tuple[object, ...]:
+    if picture is None:
+        return ()
+    vector = None if picture.vector is None else hashlib.sha256(picture.vector.tobytes()).hexdigest()
+    return picture.name, picture.digest and picture.digest.hex(), vector, *sorted(picture.categories)
+
+
+def settings_digest(given: Inputs, reranker: Reranker, source_language: str | None) -> str:
+    """Of everything but the rows that a translation depends on."""
+    collection = reranker.finder.store.generation
+    digest = hashlib.sha256(collection.arrays["caption_id"].data)
+    digest.update(collection.arrays["identity_keys"].data)
+    functions = [getattr(feature.compute, "__code__", None) for feature in reranker.extra.values()]
+    code = [Path(own.co_filename) for own in functions if own]
+    parts = [
+        metadata.version("caption-pivots"),
+        collection.manifest.to_json(),
+        asdict(reranker.weights),
+        [source_language, given.beam, given.mvn, given.mvd, given.own_captions, given.proposals],
+        [
+            model_digest(str(name)) or str(name)
+            for name in (given.model, given.bilingual, reranker.models.sentences.name)
+        ],
+        [file_digest(path).hex() for path in (*Options.files(given), *code) if path.is_file()],
+    ]
+    digest.update(orjson.dumps(parts))
+    return digest.hexdigest()

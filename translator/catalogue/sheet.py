@@ -1,0 +1,26 @@
+"""What the formats of a catalogue have in common."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO, NamedTuple, Protocol
+
+Cells = Sequence[str | float]  # what is added to a row
+
+
+class Item(NamedTuple):
+    number: int  # of the line or row
+    caption: str
+    image: str
+
+
+class Sheet(Protocol):
+    """A catalogue file, which is read as often as needed and never held in memory."""
+
+    @property
+    def has_images(self) -> bool: ...
+
+    def has_column(self, name: str) -> bool: ...
+
+    def items(self) -> Iterator[Item]: ...
+
+    def write(self, file: IO[bytes], names: Sequence[str], added: Iterator[Cells]) -> None:
+        """Copy the file, with cells for each of `items` under `names`. A column of such a name is replaced."""

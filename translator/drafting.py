@@ -1,0 +1,60 @@
+"""Giving segments their lists: the first pass for the source language, then what the pivots propose."""
+
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from ..indexer.errors import InputError
+from ..indexer.progress import log
+from .first_pass import FirstPass, is_phrase_model
+from .first_pass.neural import LoadedModel, NeuralFirstPass
+from .languages import identify
+from .options import Options
+from .reranker import Reranker
+from .segments import Segment
+
+BATCH = 64
+_SURE_ENOUGH = 0.5
+
+
+class Drafter:
+    def __init__(self, options: Options, reranker: Reranker) -> None:
+        self._options, self._reranker = options, reranker
+        self._target = reranker.finder.store.generation.manifest.language
+        self._passes: dict[str | None, FirstPass] = {}
+        self._named: LoadedModel | None = None
+        self._lock = threading.Lock()
+
+    def first_pass(self, sample: Sequence[str]) -> FirstPass:
+        """The first pass for sources like those of `sample`, loaded once."""
+        options, language = self._options, self._reranker.source_language
+        with self._lock:
+            name = options.model and str(options.model)
+            if is_phrase_model(name):
+                if None not in self._passes:
+                    self._passes[None] = options.phrase_decoder(self._reranker.weights)
+                return self._passes[None]
+            model = self._named = self._named or (LoadedModel(name) if name else None)
+            if not language and (model is None or model.needs_source_language):
+                language = self._guess(sample)
+            if language not in self._passes:
+                model = model or LoadedModel(f"Helsinki-NLP/opus-mt-{language}-{self._target}")
+                self._passes[language] = NeuralFirstPass(model, language, self._target, options.beam)
+            return self._passes[language]
+
+    def _guess(self, sample: Sequence[str]) -> str:
+        language, probability = identify(" ".join(sample[:200]))
+        if probability < _SURE_ENOUGH or language == self._target:
+            raise InputError("the language of the source is not clear; name it with --source-language")
+        if language not in self._passes:
+            log.info(f"The source seems to be in {language!r}; --source-language overrides that.")
+        return language
+
+    def draft(self, segments: Iterable[Segment], first_pass: FirstPass) -> Iterator[Segment]:
+        """The same segments with lists. A blank source gets none, and equal ones in a batch are decoded once."""
+        remaining = iter(segments)
+        while batch := list(islice(remaining, BATCH)):
+            sources = list(dict.fromkeys(s.source for s in batch if s.source.strip() and not s.hypotheses))
+            lists = dict(zip(sources, first_pass.decode(sources), strict=True))
+            yield from (replace(s, hypotheses=s.hypotheses or lists.get(s.source, ())) for s in batch)

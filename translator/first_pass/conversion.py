@@ -1,0 +1,48 @@
+"""Converting a Hugging Face translation model for CTranslate2, once."""
+
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+from ...indexer.errors import ModelError
+from ...indexer.files import cache_folder
+from ...indexer.neural import loading, model_digest
+from ...indexer.progress import log
+
+FAMILY_FILE = "family.json"
+_MODEL_TYPES = ("marian", "m2m_100", "t5", "mt5")
+
+
+def converted(name: str) -> Path:
+    """The cache folder that holds the model in int8, with its tokenizer."""
+    from filelock import FileLock
+
+    key = hashlib.sha256((model_digest(name) or name).encode()).hexdigest()[:24]
+    folder = cache_folder("translation-models") / key
+    if not folder.is_dir():
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.is_dir():
+                _convert(name, folder)
+    return folder
+
+
+def _convert(name: str, folder: Path) -> None:
+    draft = folder.with_suffix(".part")
+    try:
+        with loading(name):
+            from ctranslate2.converters import TransformersConverter
+            from transformers import AutoConfig, AutoTokenizer
+
+            config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+            if config.model_type not in _MODEL_TYPES:
+                raise ModelError(f"{name}: is a {config.model_type} model; --model takes Marian, NLLB, M2M100 or T5")
+            log.info(f"Converting {name} for CTranslate2. This happens once.")
+            TransformersConverter(name).convert(str(draft), quantization="int8", force=True)
+            AutoTokenizer.from_pretrained(name, trust_remote_code=False).save_pretrained(draft / "tokenizer")
+            config.save_pretrained(draft / "tokenizer")
+        family = {"type": config.model_type, "positions": getattr(config, "max_position_embeddings", 512)}
+        (draft / FAMILY_FILE).write_text(json.dumps(family))
+        draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)

@@ -1,0 +1,119 @@
+"""A Hugging Face translation model as the first pass, run on CTranslate2."""
+
+import threading
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ...indexer.files import read_json
+from ...indexer.neural import loading, model_name
+from ...indexer.parallel import cores
+from ..nbest import Hypothesis
+from .conversion import FAMILY_FILE, converted
+from .prompts import prompt_for
+from .sentences import join_lists, scored, split_caption
+
+DEFAULT_BEAM = 12
+
+_LONGEST_PART = 120  # tokens; models are trained on sentences, and leave things out of longer text
+_UNSPACED = ("ja", "zh", "th", "lo", "km", "my")
+
+
+class LoadedModel:
+    def __init__(self, name: str) -> None:
+        name = model_name(name)
+        folder = converted(name)
+        self.name, self.family = name, read_json(folder / FAMILY_FILE)
+        self.lock = threading.Lock()  # for the tokenizer; the translator queues its work itself
+        with loading(name):
+            import ctranslate2
+            from transformers import AutoTokenizer
+
+            self.tokenizer = AutoTokenizer.from_pretrained(folder / "tokenizer", trust_remote_code=False)
+            # A beam's matrices are small, so cores do better on batches of their own than on sharing one.
+            on_cpu = {"inter_threads": min(cores(), 4), "intra_threads": max(1, cores() // 4)}
+            placement = {"device": "cuda"} if ctranslate2.get_cuda_device_count() else on_cpu
+            self.translator = ctranslate2.Translator(str(folder), compute_type="int8", **placement)
+
+    @property
+    def needs_source_language(self) -> bool:
+        return self.family["type"] != "marian"
+
+
+class NeuralFirstPass:
+    def __init__(self, model: LoadedModel, source_language: str | None, target_language: str, beam: int | None) -> None:
+        self._model, self._beam = model, beam or DEFAULT_BEAM
+        self.source_language = source_language
+        self._space = "" if target_language in _UNSPACED else " "
+        self._prompt = prompt_for(model.name, model.family["type"], model.tokenizer, source_language, target_language)
+        self._longest = min(_LONGEST_PART, model.family["positions"] // 4)
+
+    def decode(self, sources: Sequence[str]) -> list[list[Hypothesis]]:
+        captions = list(map(self.parts, sources))
+        distinct = list(dict.fromkeys(part for parts in captions for part, _ in parts))
+        lists = dict(zip(distinct, self._decode_parts(distinct), strict=True))
+        return [
+            join_lists(
+                [lists[part] for part, _ in parts], ["\n" if new else self._space for _, new in parts], self._beam
+            )
+            for parts in captions
+        ]
+
+    def parts(self, source: str) -> list[tuple[str, bool]]:
+        return split_caption(source, self.source_language, lambda part: len(self._tokens(part)) <= self._longest)
+
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[Hypothesis]:
+        """Translations of single sentences, scored as the model would have scored them had it found them."""
+        prefix = list(self._prompt.target_tokens)
+        with self._model.lock:
+            tokenizer = self._model.tokenizer
+            ids = (tokenizer(text_target=text, add_special_tokens=False)["input_ids"] for _, text in pairs)
+            targets = [prefix + tokenizer.convert_ids_to_tokens(own) for own in ids]
+        sources = [self._source_tokens(source) for source, _ in pairs]
+        results = self._model.translator.score_batch(sources, targets, max_batch_size=16, max_input_length=0)
+        return [
+            scored(text, sum(result.log_probs[len(prefix) :]), len(target) - len(prefix))
+            for (_, text), target, result in zip(pairs, targets, results, strict=True)
+        ]
+
+    def _decode_parts(self, parts: Sequence[str]) -> Iterable[list[Hypothesis]]:
+        """Batches hold parts of like length, as the limit on a translation's length is a batch's."""
+        tokens = {part: self._source_tokens(part) for part in parts if any(map(str.isalpha, part))}
+        ordered, size = sorted(tokens, key=lambda part: len(tokens[part])), max(1, 96 // self._beam)
+        running: dict[str, Any] = {}
+        for batch in (ordered[start : start + size] for start in range(0, len(ordered), size)):
+            results = self._model.translator.translate_batch(
+                [tokens[part] for part in batch],
+                target_prefix=[list(self._prompt.target_tokens)] * len(batch) if self._prompt.target_tokens else None,
+                beam_size=self._beam,
+                num_hypotheses=self._beam,
+                max_input_length=0,
+                max_decoding_length=min(3 * len(tokens[batch[-1]]) + 10, self._model.family["positions"] - 2),
+                disable_unk=True,
+                return_scores=True,
+                return_end_token=True,
+                asynchronous=True,
+            )
+            running.update(zip(batch, results, strict=True))
+        # Models invent words for a part that has none, such as an inventory number, so that is kept as it is.
+        return (self._hypotheses(running[p].result()) if p in running else [scored(p, 0.0, 1)] for p in parts)
+
+    def _hypotheses(self, result: Any) -> list[Hypothesis]:
+        """One that ran into the length limit is cut off, so it counts only if no other ended, and is marked."""
+        tokenizer, start = self._model.tokenizer, len(self._prompt.target_tokens)
+        entries = list(zip(result.hypotheses, result.scores, strict=True))
+        ended = [(tokens, score) for tokens, score in entries if tokens[-1:] == [tokenizer.eos_token]]
+        found: dict[str, Hypothesis] = {}
+        with self._model.lock:
+            for tokens, score in ended or entries:
+                text = tokenizer.decode(tokenizer.convert_tokens_to_ids(tokens[start:]), skip_special_tokens=True)
+                text = text.strip() + ("" if ended else " […]")
+                length = len(tokens) - start - bool(ended)
+                found.setdefault(text, scored(text, score * (length + start), length))
+        return sorted(found.values(), key=lambda hypothesis: -hypothesis.score)
+
+    def _tokens(self, text: str) -> list[str]:
+        with self._model.lock:
+            return self._model.tokenizer.tokenize(text)
+
+    def _source_tokens(self, text: str) -> list[str]:
+        return [*self._prompt.source_tokens, *self._tokens(self._prompt.text + text), self._model.tokenizer.eos_token]

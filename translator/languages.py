@@ -1,0 +1,18 @@
+"""Guessing the language of a source, for users who did not name it."""
+
+from functools import cache
+from typing import Any
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages([code for code in identifier.nb_classes if len(code) == 2])
+    return identifier
+
+
+def identify(text: str) -> tuple[str, float]:
+    """A language code and its probability."""
+    return _identifier().classify(text)
