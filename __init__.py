@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from .translator.evaluation import evaluate as evaluate
     from .translator.evaluation.table import score_table as score_table
     from .translator.features.evidence import Evidence as Evidence
+    from .translator.kibana import kibana as kibana
     from .translator.nbest import Hypothesis as Hypothesis
     from .translator.nbest import read_nbest as read_nbest
     from .translator.phrase_based.training import train as train
+    from .translator.search import search as search
     from .translator.translate import translate as translate
     from .translator.translation import Translation as Translation
     from .translator.translator import Translator as Translator
@@ -49,6 +51,8 @@ _HOMES = {
     "Translation": "translator.translation",
     "Hypothesis": "translator.nbest",
     "train": "translator.phrase_based.training",
+    "search": "translator.search",
+    "kibana": "translator.kibana",
     "tune": "translator.tuning",
     "Weights": "translator.weights",
 }

@@ -67,8 +67,9 @@ def store(
 def pictures(
     images: Annotated[list[Path] | None, value("DIR", "The folder of the picture files. Repeatable.")] = None,
     vectors: Annotated[Path | None, value("NPZ", "Image vectors: names, vectors and optionally encoder.")] = None,
-    encoder: Annotated[str | None, value("NAME", "A Hugging Face or timm vision model, or its folder.")] = None,
+    encoder: Annotated[str | None, value("NAME", "A Hugging Face or timm model, its folder, or box-offsets.")] = None,
     instances: Annotated[list[Path] | None, value("JSON", "COCO instances, for categories. Repeatable.")] = None,
+    detect: Annotated[bool, flag("--detect", "Let an object detector label pictures without categories.")] = False,
 ) -> dict[str, Any]:
     return locals()
 
@@ -113,17 +114,27 @@ def reranking(
     return locals()
 
 
+Lowercase = Annotated[bool, flag("--lowercase", "Ignore case when scoring.")]
+Tokenize = Annotated[str | None, value("NAME", "sacrebleu's tokenizer: 13a, intl, zh, char, none...")]
+
+
 def outputs(
     explain: Annotated[Path | None, value("JSONL", "Write each segment's pivots and features.")] = None,
     nbest_out: Annotated[Path | None, value("FILE", "Write the reranked lists in Moses' format.")] = None,
+    report: Annotated[Path | None, value("HTML", "Write a page that shows why each was chosen.")] = None,
+    run: Annotated[str | None, value("NAME", "Write the same to the index's cluster, under this name.")] = None,
+    shown_pivots: Annotated[int | None, value("N", "Pivots per segment in those two; 10 by default.")] = None,
+    ref: Annotated[list[Path] | None, value("TXT", "References, for the report's scores. Repeatable.")] = None,
+    lowercase: Lowercase = False,
+    tokenize: Tokenize = None,
 ) -> dict[str, Any]:
     return locals()
 
 
 def scoring(
     ref: Annotated[list[Path], value("TXT", "References, one per line. Repeatable.")],
-    lowercase: Annotated[bool, flag("--lowercase", "Ignore case when scoring.")] = False,
-    tokenize: Annotated[str | None, value("NAME", "sacrebleu's tokenizer: 13a, intl, zh, char, none...")] = None,
+    lowercase: Lowercase = False,
+    tokenize: Tokenize = None,
 ) -> dict[str, Any]:
     return locals()
 
@@ -241,6 +252,43 @@ def train(
 ) -> None:
     """Train a phrase-based first pass, and bilingual features, on parallel text."""
     api.train(**locals())
+
+
+@command(pictures, store)
+def search(
+    text: Annotated[str | None, Argument(help="Words in the language of the captions.")] = None,
+    image: Annotated[str | None, value("FILE", "A picture, or the name of an indexed one.")] = None,
+    categories: Annotated[list[str] | None, value("NAME", "A picture must have it. Repeatable.", "--category")] = None,
+    exact: Annotated[bool, flag("--exact", "And no other categories, as in hca.")] = False,
+    bm25: Annotated[bool, flag("--bm25", "Score text by BM25, not as pivots are scored.")] = False,
+    count: Annotated[int, Option("--count", "-n", metavar="N", help="Hits to show.")] = 10,
+    neighbours: Annotated[int | None, value("N", "Nearest pictures whose captions count; 0 for all.")] = None,
+    cutoff: Annotated[float | None, value("D", "Only pictures nearer than this count.")] = None,
+    idf: Annotated[Path | None, value("TXT", "General text to take IDF from, a sentence per line.")] = None,
+    json: Json = False,
+    requests: Annotated[bool, flag("--requests", "Print the Elasticsearch requests instead of the hits.")] = False,
+    **shared: Any,
+) -> None:
+    """Search the captions by text, picture, category or any mix."""
+    shared |= {"image": image, "categories": categories, "exact": exact, "bm25": bm25, "idf": idf}
+    found = api.search(text, count=count, neighbours=neighbours, cutoff=cutoff, **shared)
+    if requests:
+        print(as_json(found.requests) if json else found.console())
+    else:
+        print(as_json(found.hits) if json else found.table())
+
+
+@command(store)
+def kibana(
+    url: Annotated[str | None, value("URL", "Kibana's address, such as http://localhost:5601.", "--url")] = None,
+    output: Annotated[Path | None, value("NDJSON", "Write the objects to a file.", "--output", "-o")] = None,
+    picture_url: Annotated[str | None, value("URL", "Where a browser finds the image folder.")] = None,
+    replace: Annotated[bool, flag("--replace", "Replace the objects of an earlier installation.")] = False,
+    **shared: Any,
+) -> None:
+    """Install data views, saved searches and a dashboard in Kibana."""
+    if address := api.kibana(url=url, output=output, picture_url=picture_url, replace=replace, **shared):
+        print(address)
 
 
 def as_json(results: Any) -> str:

@@ -1,4 +1,4 @@
-"""Index eight photographs, rerank a decoder's lists with them, and print before and after."""
+"""Index eight photographs, rerank a decoder's lists with them, print before and after, and write a report."""
 
 import logging
 import sys
@@ -44,11 +44,12 @@ def main(work: Path) -> None:
         "image_list": HERE / "source.images",
         "images": work / "images",
     }
-    after = pivots.translate(**inputs, explain=work / "explain.jsonl")
+    after = pivots.translate(**inputs, explain=work / "explain.jsonl", report=work / "report.html")
     sources = inputs["source"].read_text(encoding="utf-8").splitlines()
     for source, hypotheses, chosen in zip(sources, pivots.read_nbest(inputs["nbest"]).values(), after, strict=True):
         before = hypotheses[0].text
         print(f"\n{source}\n  before: {before}\n  after:  {chosen if chosen != before else '(the same)'}")
+    print(f"\nOpen {work / 'report.html'} to see why each was chosen.")
 
 
 if __name__ == "__main__":

@@ -9,8 +9,9 @@ from .collection.records import image_name
 from .collection.tables import Columns
 from .errors import InputError, StoreError
 from .files import PathLike, Paths, as_paths, read_lines
+from .images.detector import DETECTOR, MODEL_LABELLED, ObjectDetector
 from .images.encoder import DEFAULT_ENCODER, ImageEncoder
-from .images.pictures import Picture, encode_pictures, find_pictures, report_faults
+from .images.pictures import Picture, check_detectable, encode_pictures, find_pictures, label_pictures, report_faults
 from .images.vector_file import VectorFile, check_width, read_vectors
 from .language import language_code
 from .progress import log
@@ -36,6 +37,7 @@ def index(
     vectors: PathLike | None = None,
     encoder: str | None = None,
     instances: Paths = None,
+    detect: bool = False,
     exclude: Paths = None,
     language: str = "en",
     columns: Columns | None = None,
@@ -45,18 +47,23 @@ def index(
     """Build an index of `captions` in a folder or at `http(s)://host:port/name`.
 
     Pictures get their vectors from `vectors`, or else from their files in `images` through `encoder`.
-    With neither, the index serves text and category retrieval.
+    With neither, the index serves text and category retrieval. With `detect`, an object detector gives
+    categories to the pictures that have none.
     """
     language = language_code(language)
     files = {"captions": captions, "images": images, "vectors": vectors, "instances": instances}
     paths = {role: as_paths(given) for role, given in files.items()}
     if not paths["captions"]:
         raise InputError("no caption files; name at least one")
+    if detect:
+        check_detectable(paths["images"])
     location = locate(index, elastic)
     collection = read_collection(paths["captions"], paths["instances"], columns or Columns())
     stored = read_vectors(Path(vectors)) if vectors else None
     model = _encoder(encoder, stored, bool(paths["images"]))
     inputs = [Input.of(role, path) for role, given in paths.items() for path in given]
+    if detect:
+        inputs.append(Input("detector", DETECTOR, DETECTOR, None))
     if not replace:
         _check_same_inputs(location, inputs, language, model)
 
@@ -72,6 +79,10 @@ def index(
     pictures = encode_pictures([picture for picture in pictures if picture.name not in excluded], model)
     report_faults(pictures, str(vectors or next(iter(paths["images"]), "")))
     _check_widths(pictures, model)
+    if detect:
+        pictures = label_pictures(pictures, ObjectDetector())
+        labelled = sum(bool(p.categories) and p.category_origin == MODEL_LABELLED for p in pictures)
+        log.info(f"{labelled:,} of {len(pictures):,} pictures have {MODEL_LABELLED} categories, from {DETECTOR}.")
 
     name, digest = (model.name, model.digest) if model else (None, None)
     generation = assemble(kept, pictures, language, name, digest, inputs)

@@ -1,4 +1,4 @@
-"""Elasticsearch mappings, shipped as JSON beside this file."""
+"""Elasticsearch mappings and Kibana's saved objects, shipped as JSON beside this file."""
 
 import json
 from importlib.resources import files

@@ -4,10 +4,12 @@ import os
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from ..indexer.errors import InputError
 from ..indexer.files import PathLike, Paths, as_paths
+from ..indexer.images.detector import MODEL_LABELLED
 from ..indexer.images.pictures import Picture, report_faults
 from .drafting import Drafter
 from .features import DECODER_PREFIX
@@ -28,10 +30,17 @@ class Inputs(Options):
     images: Paths = None
     vectors: PathLike | None = None
     instances: Paths = None
+    detect: bool = False
+    ref: Paths = None  # for the outputs of `translate` to show
 
     def files(self) -> list[Path]:
         single = (self.image, self.nbest, self.source, self.image_list, self.vectors)
-        return as_paths([*super().files(), *filter(None, single), *as_paths(self.instances)])
+        return as_paths([*super().files(), *filter(None, single), *as_paths(self.instances), *as_paths(self.ref)])
+
+    @cached_property
+    def ref_lines(self) -> list[list[str]]:
+        """The lines of each file of `ref`, read once, since it may be a pipe."""
+        return read_aligned(as_paths(self.ref))
 
     def read(self, reranker: Reranker, references: Sequence[Path] = ()) -> tuple[list[Segment], list[list[str]]]:
         """The segments, and the lines of each file of `references`, all checked to line up.
@@ -39,6 +48,7 @@ class Inputs(Options):
         Without `nbest` the segments have no lists yet.
         """
         if self.caption is not None or self.image:
+            self._check_ref(1)
             return [self._single(reranker)], []
         if self.nbest and self.model:
             raise InputError("--nbest and --model both give the lists; leave one out, or use --bilingual")
@@ -50,6 +60,7 @@ class Inputs(Options):
         if self.nbest:
             lists = line_up(read_nbest(self.nbest), str(self.nbest), *((files[0], str(paths[0])) if files else ()))
             self._check_decoder(reranker, lists)
+        self._check_ref(len(lists))
         blank = [""] * len(lists)
         lines = enumerate(files.pop(0) if self.source else blank, 1)
         sources = [check_source(line, f"{self.source}, line {number}") for number, line in lines]
@@ -66,9 +77,14 @@ class Inputs(Options):
 
     def picture_source(self, reranker: Reranker) -> PictureSource:
         manifest, vectors = reranker.finder.store.generation.manifest, Path(self.vectors) if self.vectors else None
-        return PictureSource(
-            manifest, as_paths(self.images), vectors, as_paths(self.instances), reranker.models.encoder
-        )
+        folders, instances = as_paths(self.images), as_paths(self.instances)
+        return PictureSource(manifest, folders, vectors, instances, reranker.models.encoder, self.detect)
+
+    def _check_ref(self, segments: int) -> None:
+        for path, lines in zip(as_paths(self.ref), self.ref_lines, strict=True):
+            if len(lines) < segments or any(line.strip() for line in lines[segments:]):
+                raise InputError(f"{path} has {len(lines):,} lines for {segments:,} segments; give a line per segment")
+            del lines[segments:]
 
     def _single(self, reranker: Reranker) -> Segment:
         if self.caption is None or self.nbest or self.source or self.image_list:
@@ -85,7 +101,7 @@ class Inputs(Options):
 
     def _pictures(self, reranker: Reranker, names: Sequence[str]) -> list[Picture | None]:
         method, manifest = reranker.weights.method, reranker.finder.store.generation.manifest
-        if not self.image_list and (self.images or self.vectors or self.instances):
+        if not self.image_list and (self.images or self.vectors or self.instances or self.detect):
             raise InputError("the pictures of the segments are not named; add --image-list, with a name per line")
         if method in ("cnn", "hca") and not self.image_list:
             raise InputError(f"{method} needs the segments' pictures; add --image-list, or use --method txt")
@@ -98,8 +114,12 @@ class Inputs(Options):
         pictures = source.named(names, need_vectors)
         if need_vectors:
             report_faults(list(filter(None, pictures)), source.origin)
-        if method == "hca" and not any(picture and picture.categories for picture in pictures):
-            raise InputError(f"{self.image_list}: none of its pictures has categories; give them with --instances")
+        looked_at = any(picture and picture.category_origin == MODEL_LABELLED for picture in pictures)
+        if method == "hca" and not looked_at and not any(picture and picture.categories for picture in pictures):
+            raise InputError(
+                f"{self.image_list}: none of its pictures has categories; give them with --instances, "
+                "or add --detect and their folder"
+            )
         return pictures
 
     def _check_decoder(self, reranker: Reranker, lists: Sequence[Sequence[Hypothesis]]) -> None:

@@ -6,9 +6,10 @@ from pathlib import Path
 from ..indexer.collection import read_categories
 from ..indexer.collection.records import image_name
 from ..indexer.errors import InputError
+from ..indexer.images.detector import ObjectDetector
 from ..indexer.images.encoder import ImageEncoder
 from ..indexer.images.folders import find_picture
-from ..indexer.images.pictures import Picture, encode_pictures, find_pictures
+from ..indexer.images.pictures import Picture, check_detectable, encode_pictures, find_pictures, label_pictures
 from ..indexer.images.vector_file import VectorFile, read_vectors
 from ..indexer.stores.manifest import Manifest
 
@@ -23,7 +24,11 @@ class PictureSource:
         vectors: Path | None = None,
         instances: Sequence[Path] = (),
         encoder: ImageEncoder | None = None,
+        detect: bool = False,
     ) -> None:
+        if detect:
+            check_detectable(folders)
+        self._detector = ObjectDetector() if detect else None
         self._manifest, self._folders = manifest, folders
         self.encoder = encoder
         self._stored = read_vectors(vectors) if vectors else None
@@ -40,6 +45,8 @@ class PictureSource:
         pictures = find_pictures(distinct, self._folders, self._stored, self._categories)
         if need_vectors:
             pictures = self.with_vectors(pictures)
+        if self._detector:
+            pictures = label_pictures(pictures, self._detector)
         by_name = {picture.name: picture for picture in pictures}
         return [by_name.get(name) for name in names]
 

@@ -1,4 +1,4 @@
-"""Image encoders: any Hugging Face or timm vision model, giving vectors of unit length."""
+"""Image encoders: any Hugging Face or timm vision model, giving vectors of unit length; or the paper's."""
 
 import threading
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import ModelError
 from ..neural import load_network, loading, model_digest, model_name, run_on, unit_vectors
+from .box_offsets import BOX_OFFSETS, box_offsets, load_faster_rcnn
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -45,6 +46,12 @@ class ImageEncoder:
             return self._loaded
 
     def encode(self, images: Sequence["Image"]) -> np.ndarray:
+        vectors = box_offsets(self.model.network, images) if self.name == BOX_OFFSETS else self._pooled(images)
+        if not np.isfinite(vectors).all():
+            raise ModelError(f"{self.name}: gave vectors that are not finite; choose another --encoder")
+        return vectors
+
+    def _pooled(self, images: Sequence["Image"]) -> np.ndarray:
         network = self.model.network
         inputs = run_on(network, self.model.processor(images=list(images), return_tensors="pt"))
         output = getattr(network, "get_image_features", network)(**inputs)
@@ -52,13 +59,12 @@ class ImageEncoder:
         if vectors is None or not self.model.trained_pooler:
             states = output.last_hidden_state
             vectors = states.mean((2, 3)) if states.ndim == 4 else states.mean(1)
-        vectors = unit_vectors(vectors.flatten(1))
-        if not np.isfinite(vectors).all():
-            raise ModelError(f"{self.name}: gave vectors that are not finite; choose another --encoder")
-        return vectors
+        return unit_vectors(vectors.flatten(1))
 
 
 def _load(name: str) -> _Model:
+    if name == BOX_OFFSETS:
+        return _Model(load_faster_rcnn(), None, False)
     with loading(name):
         from transformers import AutoImageProcessor
 

@@ -10,7 +10,8 @@ import numpy as np
 from ..errors import InputError
 from ..files import file_digest
 from ..progress import log, progress_bar, some_of
-from .cache import encode_cached
+from .cache import detect_cached, encode_cached
+from .detector import MODEL_LABELLED, ObjectDetector, sure_categories
 from .encoder import ImageEncoder
 from .folders import find_picture
 from .vector_file import VectorFile
@@ -76,6 +77,25 @@ def encode_pictures(pictures: Sequence[Picture], encoder: ImageEncoder | None) -
         return replace(picture, fault=faults.get(picture.digest, "no stored vector"))
 
     return list(map(completed, pictures))
+
+
+def label_pictures(pictures: Sequence[Picture], detector: ObjectDetector) -> list[Picture]:
+    """The same pictures, with the detector's categories for each that has a file and none of its own."""
+    files = {p.digest: p.file for p in pictures if not p.categories and p.digest and p.file}
+    seen, faults = detect_cached(detector, files) if files else ({}, {})
+    if unreadable := [f"{p.name} ({faults[p.digest]})" for p in pictures if p.digest in faults]:
+        log.warning(f"{len(unreadable):,} pictures could not be labelled: {some_of(unreadable)}")
+    return [
+        replace(picture, categories=sure_categories(seen[picture.digest]), category_origin=MODEL_LABELLED)
+        if picture.digest in seen and not picture.categories
+        else picture
+        for picture in pictures
+    ]
+
+
+def check_detectable(folders: Sequence[Path]) -> None:
+    if not folders:
+        raise InputError("--detect looks at the picture files; give their folder with --images")
 
 
 def report_faults(pictures: Sequence[Picture], origin: str) -> None:

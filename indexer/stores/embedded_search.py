@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
+from ..language.tokenizer import is_word, tokenize
 from ..parallel import map_threads
 from .generation import Generation
 from .interface import Candidates, CaptionQuery
 
 _CELLS = 1 << 24  # of one block of the distance matrix
 _FLOAT32_EPSILON = 2.0**-23
+_K1, _B = 1.2, 0.75  # BM25's constants, as in Elasticsearch
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,32 @@ class EmbeddedStore:
             return _best(scores, count, error=(len(query.words) + 4) * _FLOAT32_EPSILON)
 
         return map_threads(answer, queries)
+
+    def images_showing(self, categories: frozenset[str]) -> np.ndarray:
+        labelled = np.sort(self.generation.arrays["category_set_images"]).tolist()
+        return np.array([at for at in labelled if categories.issubset(self.generation.categories(at))], np.int32)
+
+    def bm25_captions(self, text: str, images: np.ndarray | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+        scores = _bm25(self.generation, text)
+        rows = np.flatnonzero(scores)
+        if images is not None:
+            rows = rows[np.isin(self.generation.arrays["caption_image"][rows], images)]
+        rows = rows[np.argsort(-scores[rows], kind="stable")[:count]]
+        return rows, scores[rows]
+
+
+def _bm25(generation: Generation, text: str) -> np.ndarray:
+    """Every caption's score by Elasticsearch's formula. As there, punctuation counts for nothing."""
+    tokens, postings = generation.ragged("tokens"), generation.ragged("postings")
+    lengths = tokens.sums(np.array(list(map(is_word, generation.words)))[tokens.values])
+    scores, total = np.zeros(len(tokens)), np.count_nonzero(lengths)
+    for word in generation.ids_of(filter(is_word, tokenize(text))):
+        if len(rows := postings[word]):
+            own = tokens.take(rows)
+            counts, idf = own.sums(own.values == word), np.log1p((total - len(rows) + 0.5) / (len(rows) + 0.5))
+            damping = _K1 * (1 - _B + _B * lengths[rows] * total / lengths.sum())
+            scores[rows] += idf * (_K1 + 1) * counts / (counts + damping)
+    return scores
 
 
 def _best(scores: np.ndarray, count: int, error: float) -> Candidates:

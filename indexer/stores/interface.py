@@ -50,6 +50,12 @@ class Store(Protocol):
     def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
         """For each query, at least `count` of the best captions, or all that match."""
 
+    def images_showing(self, categories: frozenset[str]) -> np.ndarray:
+        """The images that have all of `categories`, in order."""
+
+    def bm25_captions(self, text: str, images: np.ndarray | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """The `count` best captions of `images` (None for any) under the store's own BM25, and their scores."""
+
 
 class Location(Protocol):
     """The place of an index, which need not exist yet. `str()` names it without any secret."""

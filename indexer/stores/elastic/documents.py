@@ -1,7 +1,8 @@
 """The caption and image documents that the server searches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
+from urllib.parse import quote
 
 from ..generation import Generation
 
@@ -38,16 +39,22 @@ def image_documents(generation: Generation) -> Iterator[Document]:
             "row": image,
             "sha256": picture.digest.hex() if picture.digest else None,
             "location": str(picture.file) if picture.file else None,
-            "category_origin": picture.category_origin or None,
         }
         if picture.vector is not None:
             source["vector"] = picture.vector
         yield f"image-{image}", source | _image_fields(generation, image)
 
 
-def _image_fields(generation: Generation, image: int) -> dict[str, Any]:
+def picture_fields(name: str | None, categories: Iterable[str], origin: str | None) -> dict[str, Any]:
+    """`picture` is the name as the path of an address, since Kibana can escape all of a value or none."""
     return {
-        "image": generation.image_name(image),
-        "image_row": image,
-        "categories": generation.categories(image),
+        "image": name,
+        "picture": quote(name, errors="replace") if name else None,
+        "categories": sorted(categories),
+        "category_origin": origin or None,
     }
+
+
+def _image_fields(generation: Generation, image: int) -> dict[str, Any]:
+    origin = generation.string("image_category_origin", image)
+    return {"image_row": image} | picture_fields(generation.image_name(image), generation.categories(image), origin)

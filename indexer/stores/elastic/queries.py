@@ -31,6 +31,21 @@ def hits_request(query: Request, size: int) -> Request:
     }
 
 
+def readable(request: Request) -> Request:
+    """The same request, with hits that a person can read."""
+    shown = ["caption", "image", "categories", "category_origin"]
+    return {key: value for key, value in request.items() if key != "stored_fields"} | {"_source": shown}
+
+
+def category_query(categories: frozenset[str]) -> Request:
+    wanted = [{"term": {"categories": name}} for name in sorted(categories)]
+    return {"bool": {"filter": [{"term": {"kind": "image"}}, *wanted]}}
+
+
+def bm25_query(text: str, images: np.ndarray | None) -> Request:
+    return {"bool": {"must": {"match": {"caption": text}}, "filter": [] if images is None else [_of_images(images)]}}
+
+
 def nearest_query(vector: np.ndarray, count: int) -> Request:
     """Exact, since the field is `flat`. A hit scores 1 / (1 + distance²)."""
     return {"knn": {"field": "vector", "query_vector": vector.tolist(), "k": count, "num_candidates": count}}

@@ -1,7 +1,7 @@
 """Candidates from the server."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any
 
@@ -12,7 +12,17 @@ from ...parallel import map_threads
 from ..generation import Generation
 from ..interface import Candidates, CaptionQuery, no_rows
 from .connection import TRANSIENT_STATUSES, Connection, Incomplete, reason_of
-from .queries import MAX_HITS, SCORE_SLACK, Request, caption_query, hits_request, nearest_query
+from .queries import (
+    MAX_HITS,
+    SCORE_SLACK,
+    Request,
+    bm25_query,
+    caption_query,
+    category_query,
+    hits_request,
+    nearest_query,
+    readable,
+)
 
 Hits = list[list[Any]]  # score and row, best first
 
@@ -47,15 +57,31 @@ class ElasticStore:
             if len(query.words) and (query.images is None or len(query.images))
         }
         for (at, request), page in zip(asked.items(), self.search(list(asked.values())), strict=True):
-            hits = list(page)
-            while len(page) == MAX_HITS and len(hits) < count:
-                (page,) = self.search([request | {"search_after": hits[-1]}])
-                hits += page
+            hits = self._continued(request, page, count)
             distances = queries[at].distances
             nearest = 0 if distances is None else distances.min()
             bound = np.log(hits[-1][0] * (1 + SCORE_SLACK)) - nearest if len(hits) >= count else -np.inf
             found[at] = Candidates(_rows(hits), bound)
         return found
+
+    def images_showing(self, categories: frozenset[str]) -> np.ndarray:
+        return _rows(self._best(category_query(categories), self.generation.manifest.images))
+
+    def bm25_captions(self, text: str, images: np.ndarray | None, count: int) -> tuple[np.ndarray, np.ndarray]:
+        hits = self._best(bm25_query(text, images), count)
+        return _rows(hits), np.array([score for score, _ in hits], np.float64)
+
+    def _best(self, query: Request, count: int) -> Hits:
+        request = hits_request(query, min(count, MAX_HITS))
+        return self._continued(request, self.search([request])[0], count)[:count]
+
+    def _continued(self, request: Request, page: Hits, count: int) -> Hits:
+        """The first page of hits, and as many more as it takes to have `count`."""
+        hits = list(page)
+        while len(page) == MAX_HITS and len(hits) < count:
+            (page,) = self.search([request | {"search_after": hits[-1]}])
+            hits += page
+        return hits
 
     def search(self, requests: Sequence[Request]) -> list[Hits]:
         batches = [requests[start : start + _PER_REQUEST] for start in range(0, len(requests), _PER_REQUEST)]
@@ -85,6 +111,18 @@ class ElasticStore:
     def _expect(self, complete: bool) -> None:
         if not complete:
             raise StoreError(f"{self.connection.label}: answered with too few results; build it again")
+
+
+@dataclass(frozen=True)
+class WatchedStore(ElasticStore):
+    """Keeps the requests that it sends, and asks in each for fields that a person can read."""
+
+    requests: list[Request] = field(default_factory=list)
+
+    def search(self, requests: Sequence[Request]) -> list[Hits]:
+        sent = list(map(readable, requests))
+        self.requests.extend({"index": self.index, "body": body} for body in sent)
+        return super().search(sent)
 
 
 def _rows(hits: Hits) -> np.ndarray:
