@@ -1,0 +1,184 @@
+"""The first pass: a log-linear model over phrase translations, and its N-best lists."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, pairwise
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ...indexer.errors import InputError
+from ...indexer.language.corpus import Ragged
+from ...indexer.parallel import map_threads
+from ..nbest import Hypothesis
+from ..options import MAX_BEAM
+from .hashing import find, run_keys
+from .paths import distinct_paths
+from .phrases import LONGEST, SCORES
+from .search import MOST_DISTANCE, Limits, Options, phrase_lm_scores, search
+from .tables import Tables
+
+DEFAULT_WEIGHTS = {
+    "phrase_direct": 0.4,
+    "phrase_inverse": 0.4,
+    "word_direct": 0.2,
+    "word_inverse": 0.3,
+    "fertility": 0.1,
+    "rarity": -0.3,
+    "words": 1.8,
+    "phrases": 0.0,
+    "copies": -1.0,
+    "lm": 0.8,
+    "jumps": -0.3,
+}
+_WORDS, _PHRASES, _COPIES, _LM, _JUMPS = range(len(SCORES), len(DEFAULT_WEIGHTS))
+_DEFAULT_SIZE = 100
+_DEFAULT_LIMITS = {"zh": 6, "ja": 8, "ko": 8}  # by source language; those of the paper, and 4 for the others
+_MOST_CANDIDATES = 200_000  # per source, and likewise
+_MOST_WORDS = 300_000  # in its list, so that long input costs quality and not memory
+
+
+class Drafts(NamedTuple):
+    """A list as arrays, before anything is written out."""
+
+    words: Ragged  # word -1 - k is copies[k]
+    copies: list[str]
+    features: np.ndarray
+    options: Ragged  # of each hypothesis, in target order
+    spans: np.ndarray  # of each option, and so on
+    lengths: np.ndarray
+    links: np.ndarray
+
+
+@dataclass(frozen=True)
+class PhraseDecoder:
+    tables: Tables
+    weights: Mapping[str, float]
+    size: int
+    mvn: int
+    mvd: int
+    width: int = 200
+    effort: int = 1500
+
+    @classmethod
+    def configured(cls, tables: Tables, settings: Mapping[str, Any], **overrides: int | None) -> Self:
+        """`settings` are as `settings` gives them; any may be absent."""
+        limit = _DEFAULT_LIMITS.get(tables.conventions.source_language, 4)
+        chosen = {"size": _DEFAULT_SIZE, "mvn": limit, "mvd": limit, "weights": {}, **settings}
+        chosen |= {name: value for name, value in overrides.items() if value is not None}
+        for name, least, most in (("size", 1, MAX_BEAM), ("mvn", 0, MOST_DISTANCE), ("mvd", 0, MOST_DISTANCE)):
+            if type(chosen[name]) is not int or not least <= chosen[name] <= most:
+                raise InputError(f"{name} is {chosen[name]!r}; give a whole number from {least} to {most:,}")
+        weights = chosen["weights"]
+        if not isinstance(weights, Mapping) or not all(
+            name in DEFAULT_WEIGHTS and type(value) in (int, float) and abs(value) < 1e9
+            for name, value in weights.items()
+        ):
+            raise InputError(f"the weights of first_pass must be numbers for {', '.join(DEFAULT_WEIGHTS)}; tune again")
+        return cls(tables, DEFAULT_WEIGHTS | dict(weights), chosen["size"], chosen["mvn"], chosen["mvd"])
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return {"size": self.size, "mvn": self.mvn, "mvd": self.mvd, "weights": dict(self.weights)}
+
+    @property
+    def vector(self) -> np.ndarray:
+        return np.array([self.weights[name] for name in DEFAULT_WEIGHTS], np.float64)
+
+    def with_vector(self, vector: np.ndarray) -> Self:
+        return replace(self, weights={n: float(f"{w:.5g}") for n, w in zip(DEFAULT_WEIGHTS, vector, strict=True)})
+
+    def decode(self, sources: Sequence[str]) -> list[list[Hypothesis]]:
+        return map_threads(self._hypotheses, sources)
+
+    def draft(self, source: str) -> Drafts:
+        conventions, vector = self.tables.conventions, self.vector
+        # A source of nothing but what preprocessing drops is copied.
+        tokens = conventions.source.cased_words(source) or ["".join(source.split())]
+        copies = tokens if "case" in conventions.restore else list(map(str.lower, tokens))
+        options, features, links = self.options(list(map(str.lower, tokens)))
+        effort = max(min(self.effort, _MOST_CANDIDATES // len(tokens)), 1)
+        limits = Limits(self.mvn, self.mvd, min(self.width, effort), effort)
+        lattice = search(self.tables.lm, options, vector[_LM], vector[_JUMPS], limits)
+        arcs = distinct_paths(lattice, options, max(min(self.size, _MOST_WORDS // len(tokens)), 1))
+
+        used = Ragged(lattice.options[arcs.values], arcs.offsets)
+        totals = np.add.reduceat(features[used.values], used.offsets[:-1])
+        totals[:, _LM], totals[:, _JUMPS] = arcs.sums(lattice.lm[arcs.values]), arcs.sums(lattice.jumps[arcs.values])
+        phrases = Ragged(options.words, options.word_offsets)
+        words = phrases.take(used.values)
+        sentences = Ragged(words.values, words.offsets[used.offsets])
+        return Drafts(sentences, copies, totals, used, options.spans, phrases.lengths, links)
+
+    def options(self, words: list[str]) -> tuple[Options, np.ndarray, np.ndarray]:
+        """The ways to translate each span, with their features and links. A word that has none is copied."""
+        table, vector = self.tables.phrases, self.vector
+        places = find(table.keys, run_keys(self.tables.source_words.ids(words), LONGEST).ravel())
+        known = np.flatnonzero(places >= 0)
+        firsts = table.offsets[places[known]]
+        counts = table.offsets[places[known] + 1] - firsts
+        rows = _runs(firsts, counts)
+        unknown = np.flatnonzero(places[::LONGEST] < 0)
+        first_use = {words[at]: at for at in unknown[::-1].tolist()}
+        copies = np.array([-1 - first_use[words[at]] for at in unknown.tolist()], np.int32)
+
+        spans = np.concatenate([np.repeat(known, counts), LONGEST * unknown])
+        lengths = table.lengths[rows].astype(np.int64)
+        phrases = Ragged.from_lengths(
+            np.concatenate([self.tables.target_text.values[_runs(table.starts[rows], lengths)], copies]),
+            np.concatenate([lengths, np.ones(len(unknown), np.int64)]),
+        )
+        links = np.concatenate([table.links[rows], np.ones(len(unknown), np.int64)])
+        features = np.zeros((len(spans), len(vector)))
+        features[: len(rows), : len(SCORES)] = table.scores[rows]
+        features[:, _WORDS], features[:, _PHRASES], features[len(rows) :, _COPIES] = phrases.lengths, 1, 1
+        scores = (features * vector).sum(axis=1)
+        estimates = scores + vector[_LM] * phrase_lm_scores(self.tables.lm, phrases.values, phrases.offsets)
+
+        order = np.lexsort((-estimates, spans))
+        spans, phrases = spans[order], phrases.take(order)
+        offsets = spans.searchsorted(np.arange(len(places) + 1))
+        options = Options(offsets, spans, phrases.values, phrases.offsets, scores[order], estimates[order])
+        return options, features[order], links[order]
+
+    def _hypotheses(self, source: str) -> list[Hypothesis]:
+        drafts = self.draft(source)
+        written = self.tables.postprocessor.write(drafts.words, drafts.copies)
+        scores = np.minimum.accumulate((drafts.features * self.vector).sum(axis=1))  # rounding must not unsort ties
+        found: dict[str, Hypothesis] = {}
+        for (text, words), score, values, (segmentation, alignment) in zip(
+            written, scores.tolist(), drafts.features.tolist(), _structures(drafts), strict=True
+        ):
+            if text not in found:
+                features, pieces = dict(zip(DEFAULT_WEIGHTS, values, strict=True)), " ".join(words)
+                found[text] = Hypothesis(
+                    text, score, features, segmentation, alignment, pieces=None if pieces == text else pieces
+                )
+        return list(found.values())
+
+
+def _runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The numbers from each start, so many of them, end to end."""
+    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
+
+
+def _structures(drafts: Drafts) -> Iterator[tuple[tuple[Any, ...], tuple[Any, ...]]]:
+    """Each hypothesis' segmentation and alignment. They share their parts, which keeps long lists small."""
+    used = drafts.options
+    lengths = drafts.lengths[used.values]
+    positions = np.cumsum(lengths) - lengths - drafts.words.offsets[used.owners]
+    placed, inverse = np.unique(positions * len(drafts.spans) + used.values, return_inverse=True)
+    positions, options = np.divmod(placed, len(drafts.spans))
+    starts, extras = np.divmod(drafts.spans[options], LONGEST)
+    ends = positions + drafts.lengths[options] - 1
+    sources = zip(starts.tolist(), (starts + extras).tolist(), strict=True)
+    segments = list(zip(sources, zip(positions.tolist(), ends.tolist(), strict=True), strict=True))
+
+    owners, bits = np.nonzero(drafts.links[options, None] >> np.arange(LONGEST * LONGEST) & 1)
+    linked = (starts[owners] + bits % LONGEST).tolist(), (positions[owners] + bits // LONGEST).tolist()
+    pairs = list(zip(*linked, strict=True))
+    links = [pairs[start:end] for start, end in pairwise(owners.searchsorted(np.arange(len(placed) + 1)).tolist())]
+    parts = inverse.tolist()
+    for start, end in pairwise(used.offsets.tolist()):
+        own = parts[start:end]
+        yield tuple(map(segments.__getitem__, own)), tuple(chain.from_iterable(map(links.__getitem__, own)))

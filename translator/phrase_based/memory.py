@@ -1,0 +1,66 @@
+"""The source-side translation memory (Hitschler and Riezler, section 5.1)."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ...indexer.language.corpus import UNKNOWN, Ragged
+from ...indexer.language.idf import inverse_document_frequency
+from ...indexer.retrieval import best_captions
+from ...indexer.stores.embedded_search import EmbeddedStore
+from ...indexer.stores.generation import Generation
+from ...indexer.stores.interface import CaptionQuery, no_rows
+from ...indexer.stores.manifest import Manifest
+from ..features.ngrams import ORDER, ListNgrams
+from .tables import Tables
+
+_MATCHES = 50
+_SHARPNESS = 4
+
+
+@dataclass(frozen=True)
+class Memory:
+    sources: EmbeddedStore  # a caption for each training pair, in their order, with only what retrieval reads
+    idf: np.ndarray
+    targets: Ragged
+    target_words: int
+
+    @classmethod
+    def of(cls, tables: Tables) -> Self:
+        from scipy.sparse import csr_array
+
+        text, shape = tables.source_text, (len(tables.source_text), len(tables.source_words))
+        types = csr_array((np.ones(len(text.values), bool), (text.owners, text.values)), shape)
+        postings = types.tocsc()
+        arrays = {"image_captions": no_rows(), "image_captions_offsets": np.zeros(1, np.int64)}
+        for name, matrix in (("types", types), ("postings", postings)):
+            arrays |= {name: matrix.indices.astype(np.int32), f"{name}_offsets": matrix.indptr.astype(np.int64)}
+        for array in arrays.values():
+            array.flags.writeable = False  # like those of an index, or retrieval is compiled a second time
+        manifest = Manifest(tables.conventions.source_language, "captions", None, None, 0, len(text), 0, 0, [])
+        idf = inverse_document_frequency(np.diff(postings.indptr), len(text))
+        return cls(EmbeddedStore(Generation(manifest, arrays)), idf, tables.target_text, len(tables.target_words))
+
+    def matches(self, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs that `txt` retrieves for the source, and how much of the IDF of both they share with it."""
+        words = np.unique(source)
+        known = words[(words != UNKNOWN) & (self.idf[words] > 0)]
+        (found,) = best_captions(self.sources, [CaptionQuery(known, self.idf[known])], _MATCHES)
+        types = self.sources.generation.ragged("types").take(found.rows)
+        both = types.sums(self.idf[types.values]) + self.idf[words].sum()
+        return found.rows, 2 * found.text_scores * types.lengths / both
+
+    def support(self, source: np.ndarray, hypotheses: Ragged, ids: np.ndarray) -> np.ndarray:
+        """The share of the matches' translations that have a hypothesis' n-grams, times the best likeness.
+
+        `hypotheses` hold positions in `ids`.
+        """
+        rows, likeness = self.matches(source)
+        if not len(rows):
+            return np.zeros(len(hypotheses))
+        as_type = np.full(self.target_words, -1, np.int32)
+        as_type[ids] = np.arange(len(ids))
+        ngrams, weights = ListNgrams.of(hypotheses, len(ids)), likeness**_SHARPNESS
+        shares = ngrams.shares(self.targets, rows, weights / weights.sum(), as_type)
+        return likeness.max() * np.mean([ngrams.mean(n, shares) for n in range(1, ORDER + 1)], axis=0)

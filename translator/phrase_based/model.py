@@ -1,0 +1,78 @@
+"""A trained model, as the rest of the tool uses it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...indexer.stores.interface import Store
+from ..features import Feature
+from ..features.evidence import Evidence, shared
+from .decoder import PhraseDecoder
+from .features import BilingualList
+from .folder import read_model
+from .memory import Memory
+from .tables import Tables
+
+# Beside the untuned weights of `fast` and `full`. benchmarks/phrase_based_weights.py fits them.
+DEFAULT_WEIGHTS = {
+    "ibm1_direct": 0.1,
+    "ibm1_inverse": 0.1,
+    "ibm3_direct": 0.05,
+    "ibm3_inverse": 0.05,
+    "cla": 0.05,
+    "word_rules": 0.3,
+    "block_rules": 0.3,
+    "phrase_ratio": 0.1,
+    "memory": 1.0,
+}
+
+
+@dataclass(frozen=True)
+class PhraseModel:
+    tables: Tables
+    _store: Store
+
+    def decoder(
+        self, settings: Mapping[str, Any], size: int | None = None, mvn: int | None = None, mvd: int | None = None
+    ) -> PhraseDecoder:
+        """The first pass, with the `first_pass` settings of a weights file, and what overrides them."""
+        return PhraseDecoder.configured(self.tables, settings, size=size, mvn=mvn, mvd=mvd)
+
+    def features(self) -> dict[str, Feature]:
+        @shared
+        def bilingual(evidence: Evidence) -> BilingualList:
+            return BilingualList(self.tables, evidence.source, evidence.words.hypotheses)
+
+        def feature(compute: Callable[[BilingualList], np.ndarray]) -> Feature:
+            return Feature(lambda evidence: compute(bilingual(evidence)), "source")
+
+        return {
+            "ibm1_direct": feature(BilingualList.ibm1_direct),
+            "ibm1_inverse": feature(BilingualList.ibm1_inverse),
+            "ibm3_direct": feature(BilingualList.ibm3_direct),
+            "ibm3_inverse": feature(BilingualList.ibm3_inverse),
+            "cla": feature(BilingualList.cla),
+            "word_rules": feature(BilingualList.word_rules),
+            "block_rules": feature(BilingualList.block_rules),
+            "phrase_ratio": feature(BilingualList.phrase_ratio),
+            "memory": feature(lambda own: self._memory.support(own.source, own.tokens, own.ids)),
+        }
+
+    def default_weights(self) -> dict[str, float]:
+        return dict(DEFAULT_WEIGHTS)
+
+    def target_store(self) -> Store:
+        """The target side of the training text, as a collection without pictures."""
+        return self._store
+
+    @cached_property
+    def _memory(self) -> Memory:
+        return Memory.of(self.tables)
+
+
+def open_model(folder: Path) -> PhraseModel:
+    return PhraseModel(*read_model(folder))

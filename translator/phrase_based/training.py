@@ -1,0 +1,170 @@
+"""`pivots train`: from parallel text to a model folder."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from ...indexer.collection.records import MAX_CAPTION, Caption
+from ...indexer.errors import InputError
+from ...indexer.files import PathLike
+from ...indexer.language import language_code
+from ...indexer.language.corpus import Ragged, number_words
+from ...indexer.language.kneser_ney import count_ngrams, estimate
+from ...indexer.parallel import map_threads
+from ...indexer.progress import log
+from ...indexer.stores.assembly import assemble
+from ..languages import identify
+from ..segments import read_aligned
+from .alignment import ALIGNMENTS, Direction, align
+from .folder import check_destination, write_model
+from .lexicon import Lexicon
+from .linking import association
+from .phrases import build_table
+from .preprocessing import MARKS, NUMBER_LANGUAGES, Preprocessor
+from .restoration import learn_restoration
+from .rules import BLOCK_SHAPES, WORD_SHAPES, learn_rules
+from .search import LM_ORDER
+from .spacing import learn_spacing
+from .tables import Conventions, Tables
+from .vocabulary import Vocabulary
+
+LONGEST_SENTENCE = 80  # tokens, as in Hitschler and Riezler
+_WIDEST_RATIO = 9
+_LEAST_T = 1e-4
+_LEAST_ASSOCIATION = 6.6  # G² for p = 0.01
+_SURE_ENOUGH = 0.5
+
+Sentences = Sequence[list[str]]
+
+
+def train(
+    source: PathLike,
+    target: PathLike,
+    output: PathLike,
+    source_language: str | None = None,
+    target_language: str | None = None,
+    alignments: str = "grown,cla,union",
+    digits: bool = False,
+    restore: str | None = None,
+    replace: bool = False,
+) -> None:
+    """Train a phrase-based first pass, and the bilingual features, on two files with a sentence per line."""
+    kinds = [ALIGNMENTS[name] for name in _chosen("--alignments", alignments, ALIGNMENTS)]
+    restored = [] if restore in (None, "none") else _chosen("--restore", restore or "", ("case", "punctuation"))
+    check_destination(Path(output), replace)
+    lines = read_aligned([source, target])
+    pairs = [pair for pair in zip(*lines, strict=True) if all(0 < len(line.strip()) <= MAX_CAPTION for line in pair)]
+    nothing = InputError(
+        f"{source} and {target}: no line of both has 1 to {LONGEST_SENTENCE} words; give a sentence per line"
+    )
+    if not pairs:
+        raise nothing
+    source_lines, target_lines = zip(*pairs, strict=True)
+    source_side = Preprocessor(_language(source_language, source, source_lines, "--source-language"), digits)
+    target_side = Preprocessor(_language(target_language, target, target_lines, "--target-language"), digits)
+    for side in (source_side, target_side):
+        if digits and side.language not in NUMBER_LANGUAGES:
+            raise InputError(f"--digits knows {', '.join(NUMBER_LANGUAGES)}, but not {side.language}; leave it out")
+
+    texts = list(map(target_side.normalise, target_lines))
+    sources, targets = list(map(source_side.cased_words, source_lines)), list(map(target_side.split, texts))
+    restored = _what_to_restore(sources, targets) if restore is None else restored
+    conventions = Conventions(
+        source_side.language,
+        target_side.language,
+        digits,
+        restored,
+        "case" in restored and 2 * sum(text.lstrip()[:1].isupper() for text in texts) > len(texts),
+        Counter(t.lower() for own in sources for t in own if t.isalpha()) if source_side.language == "de" else {},
+        learn_spacing(zip(texts, targets, strict=True)),
+    )
+    words = zip(map(conventions.source.select, sources), map(conventions.target.select, targets), strict=True)
+    usable = [pair for pair in words if _can_be_aligned(*map(len, pair))]
+    if not usable:
+        raise nothing
+    if left_out := len(lines[0]) - len(usable):
+        log.info(f"Left out {left_out:,} pairs: blank, over {LONGEST_SENTENCE} words, or very unequal in length.")
+    tables = _learn(conventions, usable, _as_written(targets, restored), kinds)
+    collection = assemble((Caption("", text.strip()) for text in texts), [], target_side.language)
+    write_model(Path(output), tables, collection, replace)
+    log.info(f"Wrote {output}: {len(tables.phrases.starts):,} phrase pairs from {len(usable):,} sentence pairs.")
+
+
+def _learn(
+    conventions: Conventions, pairs: Sequence[tuple[list[str], list[str]]], written: Sentences, kinds: list[int]
+) -> Tables:
+    (source_words, source), (target_words, target) = (_numbered(side) for side in zip(*pairs, strict=True))
+    log.info(f"Aligning {len(pairs):,} sentence pairs.")
+    directions = [(source, target, len(source_words)), (target, source, len(target_words))]
+    direct, inverse = map_threads(lambda sides: Direction.train(*sides), directions)
+    associations = association(direct.grid)
+    flags = align(direct.grid, direct.links, inverse.links, associations)
+    log.info("Extracting phrases and reordering rules.")
+    spellings, spelling_lm, choices = learn_restoration(written, target_words, "punctuation" in conventions.restore)
+    return Tables(
+        conventions=conventions,
+        source_words=source_words,
+        target_words=target_words,
+        source_text=source,
+        target_text=target,
+        direct_t1=Lexicon(direct.grid.keys, direct.t1).above(_LEAST_T),
+        inverse_t1=Lexicon(inverse.grid.keys, inverse.t1).above(_LEAST_T),
+        direct_t3=Lexicon(direct.grid.keys, direct.t3).above(_LEAST_T),
+        inverse_t3=Lexicon(inverse.grid.keys, inverse.t3).above(_LEAST_T),
+        direct_model3=direct.model3,
+        inverse_model3=inverse.model3,
+        association=Lexicon(direct.grid.keys, associations).above(_LEAST_ASSOCIATION),
+        word_rules=learn_rules(direct.grid, flags, WORD_SHAPES),
+        block_rules=learn_rules(direct.grid, flags, BLOCK_SHAPES),
+        phrases=build_table(direct, inverse, flags, kinds),
+        lm=estimate(count_ngrams(target, len(target_words), LM_ORDER)).trie,
+        spellings=spellings,
+        spelling_lm=spelling_lm,
+        spelling_choices=choices,
+    )
+
+
+def _numbered(sentences: Sentences) -> tuple[Vocabulary, Ragged]:
+    words, text = number_words(map(str.lower, sentence) for sentence in sentences)
+    return Vocabulary(words), text
+
+
+def _chosen(option: str, given: str, known: Collection[str]) -> list[str]:
+    names = {name.strip().lower() for name in given.split(",")}
+    if unknown := sorted(names - set(known)):
+        raise InputError(f"{option} has no {unknown[0]!r}; join any of {', '.join(known)} with commas")
+    return [name for name in known if name in names]
+
+
+def _language(given: str | None, path: PathLike, lines: Sequence[str], option: str) -> str:
+    if given:
+        return language_code(given)
+    language, probability = identify(" ".join(line[:200] for line in lines[:: len(lines) // 200 + 1]))
+    if probability < _SURE_ENOUGH:
+        raise InputError(f"{path}: its language is not clear; name it with {option}")
+    log.info(f"{path} seems to be in {language!r}; {option} overrides that.")
+    return language
+
+
+def _can_be_aligned(*lengths: int) -> bool:
+    return min(lengths) > 0 and max(lengths) <= min(LONGEST_SENTENCE, _WIDEST_RATIO * min(lengths))
+
+
+def _has_capitals(sentence: list[str]) -> bool:
+    return any(token != token.lower() for token in sentence)
+
+
+def _what_to_restore(sources: Sentences, targets: Sentences) -> list[str]:
+    """Case if the target has any to speak of, and punctuation if only the target has it, as with speech."""
+    marked = [sum(not MARKS.isdisjoint(own) for own in side) / len(side) for side in (sources, targets)]
+    cased = sum(map(_has_capitals, targets)) / len(targets)
+    return ["case"] * (cased > 0.05) + ["punctuation"] * (marked[0] < 0.05 and marked[1] > 0.5)
+
+
+def _as_written(targets: Sentences, restored: Sequence[str]) -> Sentences:
+    """The sentences that restoration learns from."""
+    if "case" not in restored:
+        return [list(map(str.lower, own)) for own in (targets if restored else targets[:1])]
+    # Where most lines have capitals, the others were lower-cased, and would teach the wrong thing.
+    cased = list(filter(_has_capitals, targets))
+    return cased if 2 * len(cased) > len(targets) else targets
