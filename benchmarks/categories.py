@@ -1,7 +1,5 @@
 """The detector's categories against COCO's human labels; and `hca` on Flickr8k with them, tuned on dev."""
 
-import time
-
 import harness
 from PIL import Image
 
@@ -45,16 +43,7 @@ def flickr_rows(data, work):
     pivots.translate(**test, method="decoder", output=work / "decoder")
     for name, method in (("`txt`", "txt"), ("`hca`, model-labelled", "hca")):
         weights = pivots.tune(**dev, method=method, ref=folder / "dev.en", lowercase=True)
-        started = time.perf_counter()
-        pivots.translate(**test, weights=weights, output=work / method)
-        seconds = time.perf_counter() - started
-        base, own = pivots.evaluate(
-            work / "decoder", work / method, ref=folder / "test.en", lowercase=True, metrics=["bleu"]
-        )
-        bleu, settings = own.scores["bleu"], weights.retrieval
-        shown = f"{settings.kn or 'all'}, {settings.km}, {settings.kr or 'all'}"
-        gain = bleu - base.scores["bleu"]
-        yield "embedded", name, f"{bleu:.2f}", f"{gain:+.2f}", f"{own.p_values['bleu']:.4f}", shown, f"{seconds:.1f}"
+        yield "embedded", name, *harness.paper_row(weights, test, work / "decoder", work / method, folder / "test.en")
 
 
 def main():
@@ -62,8 +51,7 @@ def main():
     with harness.scratch() as work:
         header = "COCO", "Size", "Pictures", "Precision", "Recall", "F1", "Same set"
         harness.print_table(header, coco_rows(data, work))
-        header = "Store", "System", "BLEU", "Gain", "p", "k_n, k_m, k_r, neighbours, cutoff", "Seconds"
-        harness.print_table(header, flickr_rows(data, work))
+        harness.print_table(harness.PAPER_HEADER, flickr_rows(data, work))
         _, own = pivots.evaluate(
             work / "txt", work / "hca", ref=data / "flickr8k/test.en", lowercase=True, metrics=["bleu"]
         )

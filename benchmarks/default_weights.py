@@ -1,7 +1,7 @@
 """Fit the weights that ship in translator/defaults, on development sets only.
 
-Most users never tune, so one set of weights is fitted to two decoders and directions at once, each with the
-whole collection and with a small one, and may use no feature that depends on the decoder or the language pair.
+Most users never tune, so one set of weights is fitted to two decoders and directions at once, each with the whole
+collection, with a small one and with proposals. It may use no feature that depends on the decoder or the language pair.
 """
 
 import json
@@ -22,7 +22,7 @@ from pivots.translator.tuning.expected_score import OBJECTIVES
 from pivots.translator.weights import Model
 
 DEFAULTS = harness.ROOT / "translator/defaults"
-NOT_PORTABLE = ("decoder", "length_ratio", "distortion")
+NOT_PORTABLE = ("decoder", "length_ratio", "distortion", "punctuation")
 SMALL = 200  # pictures
 
 
@@ -35,13 +35,20 @@ def development_sets(data, work):
         (work / "others").write_text("\n".join(names[SMALL:]))
         for size, exclude in (("whole", None), ("small", work / "others")):
             pivots.index(captions, work / f"{language}-{size}", **vectors, language=language, exclude=exclude)
-            inputs = Inputs(index=work / f"{language}-{size}", **lists, **vectors, method="full")
-            reranker = inputs.reranker()
-            segments, references = inputs.read(reranker, [folder / f"dev.{language}"])
-            metrics = Scorer(references, ["bleu", "chrf"], True, None).metrics
-            statistics = metrics["bleu"].statistics([[own.text for own in s.hypotheses] for s in segments])
-            features = reranker.features(method_features("full"))
-            yield f"into {language}, {size} collection", make_samples(reranker, segments, statistics, features), metrics
+            inputs = {"index": work / f"{language}-{size}", **lists, **vectors}
+            yield f"into {language}, {size} collection", *samples_of(inputs, folder / f"dev.{language}")
+        inputs = {"index": work / f"{language}-whole", **lists, **vectors}
+        inputs["nbest"] = harness.with_proposals(inputs, language)
+        yield f"into {language}, with proposals", *samples_of(inputs, folder / f"dev.{language}")
+
+
+def samples_of(options, reference):
+    inputs = Inputs(**options, method="full")
+    reranker = inputs.reranker()
+    segments, references = inputs.read(reranker, [reference])
+    metrics = Scorer(references, ["bleu", "chrf"], True, None).metrics
+    statistics = metrics["bleu"].statistics([[own.text for own in s.hypotheses] for s in segments])
+    return make_samples(reranker, segments, statistics, reranker.features(method_features("full"))), metrics
 
 
 def fit_confidence(sets, model):

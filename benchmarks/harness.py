@@ -4,17 +4,24 @@ import argparse
 import os
 import sys
 import tempfile
+import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 
 import pivots
+from pivots.translator.inputs import Inputs
+from pivots.translator.nbest.json_lines import json_line
 
 ROOT = Path(__file__).resolve().parent.parent
 sys.path.insert(0, str(ROOT / "tests/support"))
 
 import elastic_server  # noqa: E402
+
+
+PAPER_HEADER = "Store", "System", "BLEU", "Gain", "p", "k_n, k_m, k_r, neighbours, cutoff", "Seconds"
+METRICS = ["bleu", "chrf", "ter"]
 
 
 def options(description):
@@ -64,6 +71,18 @@ def print_table(header, rows):
         print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
+def paper_row(weights, inputs, baseline, output, reference):
+    """Translate with one of the paper's methods, and give the columns of PAPER_HEADER from BLEU on."""
+    started = time.perf_counter()
+    pivots.translate(**inputs, weights=weights, output=output)
+    seconds = time.perf_counter() - started
+    base, own = pivots.evaluate(baseline, output, ref=reference, lowercase=True, metrics=["bleu"])
+    bleu, settings = own.scores["bleu"], weights.retrieval
+    shown = f"{settings.kn or 'all'}, {settings.km}, {settings.kr or 'all'}" * (weights.method != "decoder")
+    shown += f", {settings.neighbours}, {settings.cutoff or 'none'}" * (weights.method == "cnn")
+    return f"{bleu:.2f}", f"{bleu - base.scores['bleu']:+.2f}", f"{own.p_values['bleu']:.4f}", shown, f"{seconds:.1f}"
+
+
 def english_to_german(data, part):
     """Like `flickr`, for the 20-best lists of google-t5/t5-small, which are decoded once and kept in build/."""
     folder, lists = data / "flickr8k", ROOT / f"build/lists/en-de.{part}.jsonl"
@@ -72,3 +91,29 @@ def english_to_german(data, part):
         model = {"model": "google-t5/t5-small", "source_language": "en", "target_language": "de", "beam": 20}
         pivots.translate(source=folder / f"{part}.en", **model, method="decoder", save_nbest=lists)
     return {"nbest": lists, "source": folder / f"{part}.en", "image_list": folder / f"{part}.images"}
+
+
+def with_proposals(inputs, language):
+    """A file of the lists that the first pass and the pivots make for `inputs`, made once and kept in build/."""
+    source, model = {"en": ("de", "google/flan-t5-base"), "de": ("en", "google-t5/t5-small")}[language]
+    lists = ROOT / f"build/lists/{source}-{language}.{inputs['source'].stem}.proposals.jsonl"
+    if not lists.exists():
+        lists.parent.mkdir(parents=True, exist_ok=True)
+        given = Inputs(**inputs | {"nbest": None}, model=model, source_language=source)
+        reranker = given.reranker()
+        segments = given.with_lists(reranker, given.read(reranker)[0])
+        lists.write_text("".join(json_line(key, own.hypotheses) + "\n" for key, own in enumerate(segments)))
+    return lists
+
+
+def print_scores(work, names, reference):
+    """The files of these names in `work`, each against the first."""
+    results = pivots.evaluate(*(work / name for name in names), ref=reference, lowercase=True, metrics=METRICS)
+    rows = []
+    for name, own in zip(names, results, strict=True):
+        gain = own.scores["bleu"] - results[0].scores["bleu"]
+        compared = ["", "", ""]
+        if interval := own.gain_intervals["bleu"]:
+            compared = [f"{gain:+.2f}", "{:+.2f} to {:+.2f}".format(*interval), f"{own.p_values['bleu']:.4f}"]
+        rows.append([name, f"{own.scores['bleu']:.2f}", *compared, *(f"{own.scores[m]:.2f}" for m in METRICS[1:])])
+    print_table(("System", "BLEU", "Gain", "95% interval", "p", "chrF", "TER"), rows)

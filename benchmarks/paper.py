@@ -20,17 +20,7 @@ def flickr_rows(data, work, store, target, pictures):
     pivots.translate(**test, method="decoder", output=work / "decoder")
 
     def row(name, weights, inputs):
-        started = time.perf_counter()
-        pivots.translate(**inputs, weights=weights, output=work / "system")
-        seconds = time.perf_counter() - started
-        base, own = pivots.evaluate(
-            work / "decoder", work / "system", ref=folder / "test.en", lowercase=True, metrics=["bleu"]
-        )
-        bleu, settings = own.scores["bleu"], weights.retrieval
-        shown = f"{settings.kn or 'all'}, {settings.km}, {settings.kr or 'all'}"
-        shown += f", {settings.neighbours}, {settings.cutoff or 'none'}" * (weights.method == "cnn")
-        gain = bleu - base.scores["bleu"]
-        return store, name, f"{bleu:.2f}", f"{gain:+.2f}", f"{own.p_values['bleu']:.4f}", shown, f"{seconds:.1f}"
+        return store, name, *harness.paper_row(weights, inputs, work / "decoder", work / "system", folder / "test.en")
 
     def tuned(method, inputs):
         return pivots.tune(**inputs, method=method, ref=folder / "dev.en", lowercase=True)
@@ -72,8 +62,7 @@ def main():
         runs = [("embedded", work / "flickr", stored), ("Elasticsearch", f"{server}-flickr", stored)]
         if given.jpegs:
             runs.append(("embedded, from JPEGs", work / "jpegs", {"images": given.data / "flickr8k/images"}))
-        header = "Store", "System", "BLEU", "Gain", "p", "k_n, k_m, k_r, neighbours, cutoff", "Seconds"
-        harness.print_table(header, (row for run in runs for row in flickr_rows(given.data, work, *run)))
+        harness.print_table(harness.PAPER_HEADER, (row for run in runs for row in flickr_rows(given.data, work, *run)))
         stores = {"embedded": work / "coco", "Elasticsearch": f"{server}-coco"}
         header = "Store", "COCO pictures", "With `hca` pivots", "Their pivots"
         harness.print_table(header, (coco_row(given.data, work, *store) for store in stores.items()))

@@ -48,10 +48,10 @@ def loading(name: str) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
-def load_network(name: str) -> tuple[Any, set[str]]:
+def load_network(name: str, kind: str = "AutoModel") -> tuple[Any, set[str]]:
     """A model ready for inference on the best device, and the weights that its checkpoint lacked."""
     import torch
-    from transformers import AutoModel
+    import transformers
 
     if torch.cuda.is_available():
         device, half = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
@@ -60,7 +60,7 @@ def load_network(name: str) -> tuple[Any, set[str]]:
     else:
         # bfloat16 is several times faster where the processor has it, and far slower where not.
         device, half = "cpu", getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
-    network, report = AutoModel.from_pretrained(
+    network, report = getattr(transformers, kind).from_pretrained(
         name,
         dtype=torch.bfloat16 if half else torch.float32,
         trust_remote_code=False,

@@ -9,6 +9,7 @@ import samples
 from hypothesis import settings
 
 import pivots
+from pivots.indexer.files import cache_folder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -18,8 +19,11 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
+    """A new cache, but for what is slow to make and depends on a published model alone."""
+    cache = tmp_path_factory.mktemp("cache")
+    (cache / "word-vectors").symlink_to(cache_folder("word-vectors"))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PIVOTS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("PIVOTS_CACHE", str(cache))
         yield
 
 

@@ -11,6 +11,7 @@ from .first_pass import FirstPass, is_phrase_model
 from .first_pass.neural import LoadedModel, NeuralFirstPass
 from .languages import identify
 from .options import Options
+from .proposals import with_proposals
 from .reranker import Reranker
 from .segments import Segment
 
@@ -22,6 +23,9 @@ class Drafter:
     def __init__(self, options: Options, reranker: Reranker) -> None:
         self._options, self._reranker = options, reranker
         self._target = reranker.finder.store.generation.manifest.language
+        # Proposals need the sentence encoder, which only `full` may load.
+        wanted = options.proposals and reranker.weights.method == "full"
+        self._proposes = wanted and reranker.finder.store.generation.manifest.captions > 0
         self._passes: dict[str | None, FirstPass] = {}
         self._named: LoadedModel | None = None
         self._lock = threading.Lock()
@@ -57,4 +61,8 @@ class Drafter:
         while batch := list(islice(remaining, BATCH)):
             sources = list(dict.fromkeys(s.source for s in batch if s.source.strip() and not s.hypotheses))
             lists = dict(zip(sources, first_pass.decode(sources), strict=True))
-            yield from (replace(s, hypotheses=s.hypotheses or lists.get(s.source, ())) for s in batch)
+            batch = [replace(s, hypotheses=s.hypotheses or lists.get(s.source, ())) for s in batch]
+            if self._proposes and isinstance(first_pass, NeuralFirstPass):
+                reranker = replace(self._reranker, source_language=first_pass.source_language)
+                batch = with_proposals(batch, reranker, first_pass)
+            yield from batch

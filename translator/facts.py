@@ -142,6 +142,11 @@ def _spellings(language: str) -> dict[int, str]:
 
 
 @cache
+def number_words(language: str) -> set[str]:
+    return set(_spell(language).values())
+
+
+@cache
 def _values_of_words() -> dict[str, set[int]]:
     """Number words of all languages. The source's need not be known, as the translation must agree anyway."""
     from num2words import CONVERTER_CLASSES

@@ -5,19 +5,20 @@ start of a sentence, titles) a name is a word that is nearly as frequent in the 
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 import regex
 
+from ..indexer.language.idf import has_frequencies
 from ..indexer.language.tokenizer import split_cased
 from ..indexer.stores.generation import Generation
+from .frequencies import zipf
 from .languages import identify
 
 Verdict = Literal["name", "unsure", "common"]
 
-_CAPITALISE_NOUNS = ("de", "lb")
-_NEED_SEGMENTERS = ("zh", "ja", "ko")
+CAPITALISE_NOUNS = ("de", "lb")
 _NAME_GAP = 1.9  # in Zipf units, which are powers of ten
 _FAMILIAR = 2.0
 _COMMON = 3.7
@@ -40,7 +41,7 @@ class NameJudge:
             return "common"
         language = self._source_language or identify(source)[0]
         in_title = all(token[0].isupper() for token in tokens if token.isalpha() and len(token) > 3)
-        if not (opens or in_title or language in _CAPITALISE_NOUNS):
+        if not (opens or in_title or language in CAPITALISE_NOUNS):
             return "name"
         verdict = self._by_frequency(word, language)
         if verdict != "name" and not in_title:  # "Caspar David Friedrich", "Paul Klee"
@@ -56,27 +57,29 @@ class NameJudge:
         if self.judge(word, source, source) != "name":
             return False
         language = self._source_language or identify(source)[0]
-        if word != word.capitalize() or not (language in _CAPITALISE_NOUNS or source.lstrip().startswith(word)):
+        if word != word.capitalize() or not (language in CAPITALISE_NOUNS or source.lstrip().startswith(word)):
             return True
         # Between words that are rare abroad, as names are, and words that are common there by chance (Hut, Kind).
-        return 0 < _zipf(word, self._collection.manifest.language) < _COMMON and _zipf(word, language) < _COMMON + 0.5
+        return 0 < zipf(word, self._collection.manifest.language) < _COMMON and zipf(word, language) < _COMMON + 0.5
 
     def _by_frequency(self, word: str, language: str) -> Verdict:
         capitalised = _capitalised_in(self._collection, word.lower())
         if capitalised is not None:
             return "name" if capitalised else "common"
-        at_home, abroad = _zipf(word, language), _zipf(word, self._collection.manifest.language)
+        at_home, abroad = zipf(word, language), zipf(word, self._collection.manifest.language)
         if abroad:
             return "name" if at_home - abroad < _NAME_GAP else "unsure" if abroad >= _FAMILIAR else "common"
+        if word.endswith("s") and zipf(word[:-1], self._collection.manifest.language):  # a genitive
+            return self._by_frequency(word[:-1], language)
         if at_home >= _NAME_GAP or _is_compound(word, language):
-            return "common" if _has_frequencies(self._collection.manifest.language) else "unsure"
+            return "common" if has_frequencies(self._collection.manifest.language) else "unsure"
         return "name"
 
 
 @lru_cache(maxsize=4096)
 def _capitalised_in(collection: Generation, word: str) -> bool | None:
     """How the captions write a word inside a sentence, where that tells."""
-    if word not in collection.word_ids or collection.manifest.language in _CAPITALISE_NOUNS:
+    if word not in collection.word_ids or collection.manifest.language in CAPITALISE_NOUNS:
         return None
     votes = []
     for row in collection.ragged("postings")[collection.word_ids[word]][:20]:
@@ -90,19 +93,6 @@ def _capitalised_in(collection: Generation, word: str) -> bool | None:
 def _is_compound(word: str, language: str) -> bool:
     """Whether a word that no list has starts and ends with frequent ones, as "Hundeauslaufschild" does."""
     cuts = range(4, min(len(word), 40) - 3)
-    return any(_zipf(word[:cut], language) >= 3 for cut in cuts) and any(
-        _zipf(word[cut:], language) >= 3 and regex.search(r"[aeiouyäöü]", word[cut:]) for cut in cuts
+    return any(zipf(word[:cut], language) >= 3 for cut in cuts) and any(
+        zipf(word[cut:], language) >= 3 and regex.search(r"[aeiouyäöü]", word[cut:]) for cut in cuts
     )
-
-
-@cache
-def _has_frequencies(language: str) -> bool:
-    import wordfreq
-
-    return language in wordfreq.available_languages() and language not in _NEED_SEGMENTERS
-
-
-def _zipf(word: str, language: str) -> float:
-    import wordfreq
-
-    return wordfreq.zipf_frequency(word, language) if _has_frequencies(language) else 0.0

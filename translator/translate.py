@@ -33,8 +33,9 @@ def translate(
 
     texts = []
     with ExitStack() as stack:
-        lines = stack.enter_context(write_text(output)) if isinstance(output, str | os.PathLike) else output
+        # Entered first and so finished last: a cluster that fails at the end must not cost the translations.
         record = stack.enter_context(outputs.recording(given, reranker))
+        lines = stack.enter_context(write_text(output)) if isinstance(output, str | os.PathLike) else output
         listed = given.with_lists(reranker, segments)
         if save_nbest:
             listed = _saving(listed, stack.enter_context(write_text(save_nbest)))

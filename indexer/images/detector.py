@@ -36,11 +36,9 @@ class ObjectDetector:
     def _model(self) -> tuple[Any, Any]:
         with loading(DETECTOR):
             import torch
-            from transformers import AutoImageProcessor, AutoModelForObjectDetection
+            from transformers import AutoImageProcessor
 
-            body, _ = load_network(DETECTOR)  # for its choice of device and precision
-            network = AutoModelForObjectDetection.from_pretrained(DETECTOR, dtype=body.dtype)
-            network.to(body.device, memory_format=torch.channels_last).eval().requires_grad_(False)
+            network = load_network(DETECTOR, "AutoModelForObjectDetection")[0].to(memory_format=torch.channels_last)
             return network, AutoImageProcessor.from_pretrained(DETECTOR)
 
     def detect(self, images: Sequence["Image"]) -> list[dict[str, float]]:

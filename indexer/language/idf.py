@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -31,6 +32,13 @@ def idf_from_text(words: Sequence[str], path: PathLike) -> np.ndarray:
     return inverse_document_frequency(np.array([frequencies[word] for word in words]), documents)
 
 
+@cache
+def has_frequencies(language: str) -> bool:
+    import wordfreq
+
+    return language not in _OTHER_UNITS and language in wordfreq.available_languages()
+
+
 def general_idf(words: Sequence[str], language: str) -> np.ndarray | None:
     """IDF estimated from wordfreq's probabilities, or None for a language that it does not serve.
 
@@ -38,7 +46,7 @@ def general_idf(words: Sequence[str], language: str) -> np.ndarray | None:
     """
     import wordfreq
 
-    if language in _OTHER_UNITS or language not in wordfreq.available_languages():
+    if not has_frequencies(language):
         return None
     probabilities = np.array([wordfreq.word_frequency(word, language, minimum=1e-8) for word in words])
     return np.where(list(map(is_word, words)), np.maximum(-np.log(20 * probabilities), 0.05), 0.1)

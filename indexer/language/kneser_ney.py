@@ -31,8 +31,9 @@ def count_ngrams(sentences: Ragged, vocabulary_size: int, order: int) -> list[Ng
     levels = [NgramCounts(root, root, words, np.bincount(text, minlength=vocabulary_size), words == START)]
     ending_at = text  # the row of the n-gram that ends at each position, or -1
     for _ in range(1, order):
-        fits = np.concatenate([[False], (ending_at[:-1] >= 0) & (text[1:] != START)])
-        keys = ending_at[:-1][fits[1:]].astype(np.int64) * vocabulary_size + text[fits]
+        contexts = np.roll(ending_at, 1)
+        fits = (contexts >= 0) & (text != START)
+        keys = contexts[fits].astype(np.int64) * vocabulary_size + text[fits]
         keys, rows, counts = np.unique(keys, return_inverse=True, return_counts=True)
         parents, words = (part.astype(np.int32) for part in np.divmod(keys, vocabulary_size))
         suffixes = np.empty(len(keys), np.int32)
@@ -68,7 +69,7 @@ def estimate(levels: Sequence[NgramCounts]) -> NgramModel:
         totals = np.bincount(level.parents, counts, len(lower))
         spare = np.bincount(level.parents, removed, len(lower))
         gamma = np.divide(spare, totals, out=np.ones(len(lower)), where=totals > 0)
-        lower = (counts - removed) / totals[level.parents] + gamma[level.parents] * lower[level.suffixes]
+        lower = (counts - removed) / np.maximum(totals, 1)[level.parents] + gamma[level.parents] * lower[level.suffixes]
         log_probabilities.append(np.log(lower, dtype=np.float32))
         backoffs.append(np.log(gamma, dtype=np.float32))
     starts = np.cumsum([0, *(len(level.words) for level in levels)])

@@ -66,9 +66,6 @@ class Node:
         }
         self.process = None
 
-    def tool(self, name, *arguments):
-        subprocess.run([self.home / "bin" / name, *arguments], env=self.environment, check=True, capture_output=True)
-
     def start(self, settings):
         settings = {
             "network.host": "127.0.0.1",

@@ -23,6 +23,8 @@ class Feature:
 FEATURES: dict[str, Feature] = {
     "decoder": Feature(decoder.decoder),
     "decoder_margin": Feature(decoder.decoder_margin),
+    "proposal_edits": Feature(partial(decoder.decoder_feature, decoder.PROPOSAL_EDITS)),
+    "proposal_gain": Feature(partial(decoder.decoder_feature, decoder.PROPOSAL_GAIN)),
     **{f"frequency_{n}": Feature(partial(consensus.ngram_frequency, n)) for n in (1, 2, 3, 4)},
     **{f"posterior_{n}": Feature(partial(consensus.ngram_posterior, n)) for n in (1, 2, 3, 4)},
     "length_posterior": Feature(consensus.length_posterior),

@@ -4,6 +4,9 @@ import numpy as np
 
 from .evidence import Evidence
 
+# Features of the hypotheses that pivots propose. Saved lists carry them beside the decoder's own.
+PROPOSAL_EDITS, PROPOSAL_GAIN = "ProposalEdits", "ProposalGain"
+
 
 def decoder(evidence: Evidence) -> np.ndarray:
     """The decoder's total, d in the paper."""

@@ -17,6 +17,7 @@ DEFAULT_SENTENCE_ENCODER = "sentence-transformers/LaBSE"
 
 _REMEMBERED = 50_000
 _BATCH = 32
+_WORD_BATCH = 128
 
 
 class Comparison(NamedTuple):
@@ -35,13 +36,19 @@ class _Memory:
         self._answers: dict[Hashable, Any] = {}
         self._lock = threading.Lock()
 
-    def recall(self, context: str, texts: Sequence[str], compute: Callable[[list[str]], Sequence[Any]]) -> list[Any]:
+    def recall(
+        self,
+        context: str | None,
+        texts: Sequence[str],
+        compute: Callable[[list[str]], Sequence[Any]],
+        size: int = _BATCH,
+    ) -> list[Any]:
         with self._lock:
             if len(self._answers) > _REMEMBERED:
                 self._answers.clear()
-            new = [text for text in dict.fromkeys(texts) if (context, text) not in self._answers]
-            for start in range(0, len(new), _BATCH):
-                batch = new[start : start + _BATCH]
+            new = sorted((text for text in dict.fromkeys(texts) if (context, text) not in self._answers), key=len)
+            for start in range(0, len(new), size):
+                batch = new[start : start + size]
                 self._answers.update(zip(((context, text) for text in batch), compute(batch), strict=True))
             return [self._answers[context, text] for text in texts]
 
@@ -55,6 +62,14 @@ class SentenceEncoder:
     def compare(self, source: str, texts: Sequence[str]) -> list[Comparison]:
         return self._memory.recall(source, texts, lambda batch: self._compare(source, batch))
 
+    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
+        """Each word as a sentence of its own. A word and its translation are close."""
+        return np.array(self._memory.recall(None, words, lambda batch: list(self._run(batch)[2]), _WORD_BATCH))
+
+    def remember_words(self, words: Sequence[str], vectors: np.ndarray) -> None:
+        known = dict(zip(words, vectors, strict=True))
+        self._memory.recall(None, words, lambda batch: [known[word] for word in batch], len(words))
+
     def _load(self) -> tuple[Any, Any, bool]:
         with loading(self.name):
             from transformers import AutoTokenizer
@@ -65,18 +80,22 @@ class SentenceEncoder:
             first_token = bool(pooling and read_json(pooling).get("pooling_mode_cls_token"))
             return load_network(self.name)[0], tokenizer, first_token
 
-    def _compare(self, source: str, texts: list[str]) -> list[Comparison]:
+    def _run(self, texts: list[str]) -> tuple[Any, Any, np.ndarray]:
+        """The tokens, the states of each layer, and the sentence vectors."""
         network, tokenizer, first_token = self._loaded = self._loaded or self._load()
-        batch = tokenizer([source, *texts], padding=True, truncation=True, max_length=510, return_tensors="pt")
+        batch = tokenizer(texts, padding=True, truncation=True, max_length=510, return_tensors="pt")
         inputs = run_on(network, batch)
         output = network(**inputs, output_hidden_states=True)
         summed = (output.last_hidden_state.float() * inputs["attention_mask"][..., None]).sum(1)
-        sentences = unit_vectors(output.pooler_output if first_token else summed)
+        return batch, output.hidden_states, unit_vectors(output.pooler_output if first_token else summed)
+
+    def _compare(self, source: str, texts: list[str]) -> list[Comparison]:
+        batch, layers, sentences = self._run([source, *texts])
         # Tokens line up best across languages a little below the top of the network.
-        depth = len(output.hidden_states) - 1
+        depth = len(layers) - 1
         cosines = 0
         for layer in (3 * depth // 4, 5 * depth // 6):
-            states = output.hidden_states[layer].float()
+            states = layers[layer].float()
             states = states / states.norm(dim=-1, keepdim=True)
             cosines = cosines + (states[1:] @ states[0].T).cpu().numpy() / 2
         words = [np.array([-1 if w is None else w for w in batch.word_ids(at)]) for at in range(len(texts) + 1)]

@@ -34,7 +34,8 @@ def punctuation(evidence: Evidence) -> np.ndarray:
 
 def repeated_words(evidence: Evidence) -> np.ndarray:
     """Second and later uses of a word that is not among the commonest."""
-    telling = evidence.idf[evidence.words.type_ids] > 2.5
+    ids = evidence.words.type_ids
+    telling = (ids == UNKNOWN) | (evidence.idf[ids] > 2.5)
     return evidence.words.total(telling) - ngrams(evidence).total(1, telling.astype(float))
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...indexer.files import read_json
@@ -16,6 +17,10 @@ DEFAULT_BEAM = 12
 
 _LONGEST_PART = 120  # tokens; models are trained on sentences, and leave things out of longer text
 _UNSPACED = ("ja", "zh", "th", "lo", "km", "my")
+
+
+def _has_words(part: str) -> bool:
+    return any(map(str.isalpha, part))
 
 
 class LoadedModel:
@@ -43,6 +48,7 @@ class NeuralFirstPass:
     def __init__(self, model: LoadedModel, source_language: str | None, target_language: str, beam: int | None) -> None:
         self._model, self._beam = model, beam or DEFAULT_BEAM
         self.source_language = source_language
+        self._target = target_language
         self._space = "" if target_language in _UNSPACED else " "
         self._prompt = prompt_for(model.name, model.family["type"], model.tokenizer, source_language, target_language)
         self._longest = min(_LONGEST_PART, model.family["positions"] // 4)
@@ -61,8 +67,22 @@ class NeuralFirstPass:
     def parts(self, source: str) -> list[tuple[str, bool]]:
         return split_caption(source, self.source_language, lambda part: len(self._tokens(part)) <= self._longest)
 
-    def score(self, pairs: Sequence[tuple[str, str]]) -> list[Hypothesis]:
-        """Translations of single sentences, scored as the model would have scored them had it found them."""
+    def score(self, pairs: Sequence[tuple[str, str]]) -> list[Hypothesis | None]:
+        """Translations with the scores that `decode` would give them; None where their parts do not pair up."""
+        aligned = []
+        for source, text in pairs:
+            sources = [part for part, _ in self.parts(source)]
+            texts = [text] if len(sources) == 1 else [p for p, _ in split_caption(text, self._target, lambda _: True)]
+            aligned.append(list(zip(sources, texts, strict=True)) if len(sources) == len(texts) else [])
+        distinct = list(dict.fromkeys(pair for parts in aligned for pair in parts if _has_words(pair[0])))
+        known = dict(zip(distinct, self._score_parts(distinct) if distinct else (), strict=True))
+        lists = ([[known.get(pair) or scored(pair[1], 0.0, 1)] for pair in parts] for parts in aligned)
+        return [
+            replace(join_lists(own, [""] * len(own), 1)[0], text=text) if own else None
+            for own, (_, text) in zip(lists, pairs, strict=True)
+        ]
+
+    def _score_parts(self, pairs: Sequence[tuple[str, str]]) -> list[Hypothesis]:
         prefix = list(self._prompt.target_tokens)
         with self._model.lock:
             tokenizer = self._model.tokenizer
@@ -71,13 +91,13 @@ class NeuralFirstPass:
         sources = [self._source_tokens(source) for source, _ in pairs]
         results = self._model.translator.score_batch(sources, targets, max_batch_size=16, max_input_length=0)
         return [
-            scored(text, sum(result.log_probs[len(prefix) :]), len(target) - len(prefix))
+            scored(text, sum(result.log_probs[len(prefix) :]), len(target) - len(prefix) + 1)
             for (_, text), target, result in zip(pairs, targets, results, strict=True)
         ]
 
     def _decode_parts(self, parts: Sequence[str]) -> Iterable[list[Hypothesis]]:
         """Batches hold parts of like length, as the limit on a translation's length is a batch's."""
-        tokens = {part: self._source_tokens(part) for part in parts if any(map(str.isalpha, part))}
+        tokens = {part: self._source_tokens(part) for part in parts if _has_words(part)}
         ordered, size = sorted(tokens, key=lambda part: len(tokens[part])), max(1, 96 // self._beam)
         running: dict[str, Any] = {}
         for batch in (ordered[start : start + size] for start in range(0, len(ordered), size)):
@@ -107,8 +127,7 @@ class NeuralFirstPass:
             for tokens, score in ended or entries:
                 text = tokenizer.decode(tokenizer.convert_tokens_to_ids(tokens[start:]), skip_special_tokens=True)
                 text = text.strip() + ("" if ended else " […]")
-                length = len(tokens) - start - bool(ended)
-                found.setdefault(text, scored(text, score * (length + start), length))
+                found.setdefault(text, scored(text, score * len(tokens), len(tokens) - start))
         return sorted(found.values(), key=lambda hypothesis: -hypothesis.score)
 
     def _tokens(self, text: str) -> list[str]:

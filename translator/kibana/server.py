@@ -10,7 +10,7 @@ import orjson
 import urllib3
 
 from ...indexer.errors import InputError, StoreError
-from ...indexer.stores.elastic.connection import _credentials, reason_of
+from ...indexer.stores.elastic.connection import credentials, reason_of
 from ...indexer.stores.elastic.options import ElasticOptions
 
 
@@ -36,7 +36,7 @@ class Kibana:
     def at(cls, text: str, options: ElasticOptions) -> Self:
         """Kibana takes the credentials of its cluster."""
         url, headers = web_address(text, "--url"), {"kbn-xsrf": "true"}
-        known = _credentials(url, options)
+        known = credentials(url, options)
         if "api_key" in known:
             headers["authorization"] = f"ApiKey {known['api_key']}"
         elif known:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...indexer.progress import progress_bar
 from ..features import DECODER_PREFIX, FEATURES, Feature
+from ..features.decoder import PROPOSAL_EDITS, PROPOSAL_GAIN
 from ..ranking import FeatureTable, rank, shortlist
 from ..reranker import Reranker
 from ..segments import Segment
@@ -38,6 +39,7 @@ def method_features(method: str) -> list[str]:
 def decoder_features(segments: Iterable[Segment]) -> list[str]:
     """The decoder's own features, the commonest first where there are many sparse ones."""
     counts = Counter(name for segment in segments for own in segment.hypotheses for name in own.features)
+    del counts[PROPOSAL_EDITS], counts[PROPOSAL_GAIN]
     return [DECODER_PREFIX + name for name, _ in counts.most_common(_MOST_DECODER_FEATURES)]
 
 

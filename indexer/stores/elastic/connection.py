@@ -101,7 +101,7 @@ def connect(target: str, options: ElasticOptions) -> Connection:
     prefix, _, name = url.path.rstrip("/").rpartition("/")
     host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname
     address = f"{url.scheme}://{host}:{port}{prefix}"
-    settings = _credentials(url, options)
+    settings = credentials(url, options)
     ca_file = options.ca_file or os.environ.get("PIVOTS_ES_CA")
     if ca_file and url.scheme == "https":
         settings["ca_certs"] = os.fspath(ca_file)
@@ -113,7 +113,7 @@ def connect(target: str, options: ElasticOptions) -> Connection:
     return Connection(client, _checked(name), f"{address}/{name}", options)
 
 
-def _credentials(url: SplitResult, options: ElasticOptions) -> dict[str, Any]:
+def credentials(url: SplitResult, options: ElasticOptions) -> dict[str, Any]:
     """What the caller gave wins over the environment, whichever kind each is."""
     user = options.user or unquote(url.username or "")
     api_key = options.api_key or (None if user else os.environ.get("PIVOTS_ES_API_KEY"))

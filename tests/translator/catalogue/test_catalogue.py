@@ -1,0 +1,162 @@
+import csv
+import io
+import json
+import zipfile
+
+import pytest
+from openpyxl import Workbook, load_workbook
+from openpyxl.chart import BarChart, Reference
+from openpyxl.styles import Font
+from samples import as_options
+
+import pivots
+from pivots import Columns, InputError
+from pivots.translator.catalogue import _open, rows
+from pivots.translator.first_pass.neural import NeuralFirstPass
+
+OPTIONS = {"model": "google-t5/t5-small", "source_language": "en", "target_language": "de", "method": "fast", "beam": 2}
+TABLE = "id,caption\n1,A dog runs.\n2,\n3,A dog runs.\n4,The house is small.\n5,A red chair.\n"
+
+
+def with_cells(path, cells, names=("t", "c")):
+    file = io.BytesIO()
+    _open(path, Columns()).write(file, names, iter(cells))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "c.csv",
+            '\ufeffShop\r\n\r\n"id",caption,x\r\n007,"a\r\nb",=1+1\r\n,,\r\n1.50, c',
+            '\ufeffShop\r\n\r\n"id",caption,x,t,c\r\n007,"a\r\nb",=1+1,"x, ""y""",0.500\r\n,,\r\n1.50, c,,\'=A1,0.250',
+        ),
+        ("c.csv", "caption;x\na;1,5\nb;\n\n", 'caption;x;t;c\na;1,5;"x, ""y""";0,500\nb;;\'=A1;0,250\n\n'),
+        ("c.tsv", 'id\tcaption\n1\t"a" b\n2\tc\n', 'id\tcaption\tt\tc\n1\t"a" b\tx, "y"\t0.500\n2\tc\t\'=A1\t0.250\n'),
+        ("c.csv", 'caption,T,z\na,old,"1,5"\nb\n', 'caption,T,z,c\na,"x, ""y""","1,5",0.500\nb,\'=A1,,0.250\n'),
+        (
+            "c.jsonl",
+            '{"n":1.50,"caption":"\\u00e4"}\r\n\n{"caption": "b", "T": "old"}',
+            '{"n":1.50,"caption":"\\u00e4", "T": "x, \\"y\\"", "c": 0.5}\r\n\n{"caption": "b", "T": "=A1", "c": 0.25}',
+        ),
+    ],
+)
+def test_text_tables_keep_every_character(write, name, before, after):
+    assert with_cells(write(name, before), [('x, "y"', 0.5), ("=A1", 0.25)]).decode() == after
+
+
+def test_a_workbook_keeps_its_formulas_styles_charts_and_other_sheets(tmp_path):
+    book = Workbook()
+    sheet = book.active
+    for row in [["Spring"], ["caption", "t", "price"], ["a <b>", "old", 1.5, "=C3*2"], [], ["c", None, 2]]:
+        sheet.append(row)
+    sheet["A3"].font = sheet["B3"].font = sheet["H3"].font = Font(bold=True)
+    chart = BarChart()
+    chart.add_data(Reference(sheet, 3, 3, 3, 5))
+    sheet.add_chart(chart)
+    book.create_sheet("Notes").append(["kept"])
+    book.save(tmp_path / "c.xlsx")
+
+    written = io.BytesIO(with_cells(tmp_path / "c.xlsx", [("=HYPERLINK(1) & <x>\x00", 0.5), ("", "")]))
+    result = load_workbook(written).active
+    assert [list(row[:5]) for row in result.values][1:] == [
+        ["caption", "t", "price", None, "c"],
+        ["a <b>", "=HYPERLINK(1) & <x>", 1.5, "=C3*2", 0.5],
+        [None] * 5,
+        ["c", None, 2, None, None],
+    ]
+    assert (result["B3"].data_type, result["D3"].data_type) == ("s", "f")
+    assert all(result[cell].font.bold for cell in ("A3", "B3", "H3"))
+    with zipfile.ZipFile(tmp_path / "c.xlsx") as old, zipfile.ZipFile(written) as new:
+        assert [name for name in old.namelist() if old.read(name) != new.read(name)] == ["xl/worksheets/sheet1.xml"]
+
+
+@pytest.fixture
+def decoded(monkeypatch):
+    """Every caption that the model is asked for."""
+    asked, decode = [], NeuralFirstPass.decode
+    monkeypatch.setattr(NeuralFirstPass, "decode", lambda self, sources: asked.extend(sources) or decode(self, sources))
+    return asked
+
+
+def read(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
+
+
+def test_blank_rows_stay_blank_and_repeats_are_decoded_once(write, tmp_path, decoded, monkeypatch):
+    monkeypatch.setattr(rows, "BATCH", 2)
+    summary = pivots.translate_table(write("c.csv", TABLE + "6,Chair ☃Ω7 is here.\n"), tmp_path / "out.csv", **OPTIONS)
+    result = read(tmp_path / "out.csv")
+    assert (summary.captions, summary.flagged, len(decoded)) == (5, 1, 4)
+    assert "Hund" in result[0]["translation"] == result[2]["translation"]
+    assert "Haus" in result[3]["translation"]
+    assert list(result[1].values()) == ["2", "", "", "", ""]
+    assert 0 < float(result[0]["translation_confidence"]) < 1
+    assert [row["translation_flag"] for row in result] == [""] * 5 + ["missing: Ω7"]
+
+
+def test_an_interrupted_run_resumes_unless_its_inputs_changed(write, tmp_path, decoded, monkeypatch):
+    table, output = write("c.csv", TABLE), tmp_path / "out.csv"
+    monkeypatch.setattr(rows, "BATCH", 2)
+    batch = rows.RowTranslator._batch
+
+    def interrupted(self, items, position):
+        if position == 4:
+            raise KeyboardInterrupt
+        return batch(self, items, position)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(rows.RowTranslator, "_batch", interrupted)
+        pivots.translate_table(table, output, **OPTIONS)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["c.csv"]
+
+    def decoded_by(**changes):
+        decoded.clear()
+        pivots.translate_table(table, output, **OPTIONS | changes)
+        return list(decoded)
+
+    assert decoded_by() == ["A red chair."]
+    table.write_text(TABLE.replace("1,A dog", "1,A cat"))
+    assert decoded_by() == ["A cat runs."]
+    assert "Katze" in read(output)[0]["translation"]
+    assert len(decoded_by(beam=3)) == 4
+
+
+def test_nothing_is_overwritten_unasked(write, tmp_path):
+    table, output = write("c.csv", TABLE), tmp_path / "out.csv"
+    pivots.translate_table(table, output, **OPTIONS)
+    fresh = output.read_text()
+    output.write_text(fresh.replace("Hund", "Dackel"))
+    with pytest.raises(InputError, match="not as pivots left it"):
+        pivots.translate_table(table, output, **OPTIONS)
+    with pytest.raises(InputError, match="has a column 'translation' already"):
+        pivots.translate_table(output, tmp_path / "again.csv", **OPTIONS)
+    with pytest.raises(InputError, match="already an input"):
+        pivots.translate_table(table, table, **OPTIONS, overwrite=True)
+    assert "Dackel" in output.read_text()
+    pivots.translate_table(output, tmp_path / "again.csv", **OPTIONS, overwrite=True)
+    assert (tmp_path / "again.csv").read_text() == fresh
+
+
+def test_a_sample_previews_and_writes_nothing(write, run, tmp_path):
+    records = "".join(json.dumps({"Titel": f"The man has {n} dogs."}) + "\n" for n in range(10, 50))
+    options = [*as_options(OPTIONS), "--table", write("c.jsonl", records), "--caption-column", "titel"]
+    printed = run("translate", *options, "--sample", "2", "-o", "out.jsonl").stdout
+    assert all(part in printed for part in ("10 Hunde", "30 Hunde", "All 40 captions would take"))
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_each_row_gets_its_own_picture(park, write, tmp_path, caplog):
+    inputs = park.indexed()
+    names = ["new-ball.jpg", "gone.jpg", "", "new-tennis.jpg"]
+    table = write("c.csv", "caption,image\n" + "".join(f"Ein Junge.,{name}\n" for name in names))
+    options = {"model": OPTIONS["model"], "source_language": "de", "method": "cnn", "neighbours": 1, "beam": 2}
+    options |= {"index": inputs["index"], "explain": tmp_path / "why.jsonl"}
+    summary = pivots.translate_table(table, tmp_path / "out.csv", **options, vectors=park.vectors)
+    assert summary.faults == {"gone.jpg": "no stored vector"}
+    records = list(map(json.loads, (tmp_path / "why.jsonl").read_text().splitlines()))
+    assert [own["image"] or "" for own in records] == names
+    assert [own["pivots"][0]["image"] for own in records[::3]] == ["ball1.jpg", "tennis1.jpg"]
+    with pytest.raises(InputError, match="has none of the pictures"):
+        pivots.translate_table(table, tmp_path / "out.csv", **options)

@@ -1,0 +1,83 @@
+"""The compiled features against plain definitions."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import pivots
+from pivots.indexer.language.corpus import Ragged
+from pivots.translator.features.ngrams import ListNgrams
+
+sentences = st.lists(st.lists(st.integers(0, 3), max_size=7), min_size=1, max_size=6)
+
+
+def grams(words, order):
+    words = list(words) if order == 1 else ["<s>", *words, "</s>"]
+    return {tuple(words[at : at + order]) for at in range(len(words) - order + 1)}
+
+
+@given(sentences, st.lists(st.lists(st.integers(0, 5), max_size=7), max_size=6))
+def test_shares_of_ngrams(hypotheses, captions):
+    ngrams = ListNgrams.of(Ragged.from_rows(hypotheses), 4)
+    weights = 1.0 + np.arange(len(captions))
+    as_type, rows = np.int32([0, 1, 2, 3, -1, -1]), np.arange(len(captions), dtype=np.int32)
+    shares = ngrams.shares(Ragged.from_rows(captions), rows, weights, as_type)
+    for order in (1, 2, 3, 4):
+        plain = Counter()
+        for caption, weight in zip(captions, weights, strict=True):
+            plain.update(dict.fromkeys(grams(caption, order), weight))
+        totals = [sum(plain[gram] for gram in grams(own, order)) for own in hypotheses]
+        means = [total / max(len(grams(own, order)), 1) for total, own in zip(totals, hypotheses, strict=True)]
+        assert ngrams.total(order, shares).tolist() == totals
+        assert ngrams.mean(order, shares).tolist() == pytest.approx(means)
+
+
+@pytest.fixture
+def features(park):
+    park.captions.write_text(park.captions.read_text() + ",Who swings?,\n")
+    translator = pivots.Translator(park.indexed()["index"], method="fast", neighbours=2)
+
+    def features(texts, source="Ein Junge zuckt", image=None):
+        translation = translator.rerank([(text, 0.0) for text in texts], source, image)
+        return {name: values.tolist() for name, values in translation.features.items()}
+
+    return features
+
+
+def test_counts_worked_out_by_hand(features):
+    found = features(["A boy zuckt zuckt.", "A boy.", "Who swings?", "A boy?"])
+    assert found["length"] == [5, 3, 3, 3]
+    assert found["unknown_words"] == found["copied_words"] == [2, 0, 0, 0]
+    assert found["repeated_words"] == [1, 0, 0, 0]
+    assert found["question"] == [0, 0, 1, 0]
+    assert found["length_posterior"] == pytest.approx(np.log([0.25, 0.75, 0.75, 0.75]))
+    assert found["frequency_1"][1] == pytest.approx((3 + 3 + 2) / 4 / 3)
+    assert found["posterior_2"][2] == pytest.approx((3 * math.log(0.25) + math.log(0.5)) / 4)
+
+
+@pytest.mark.parametrize("name", ["picture_words", "picture_bigrams", "pivot_model", "relevance"])
+def test_picture_features_follow_the_picture(features, name):
+    texts = ["A boy swings a bat.", "A boy swings a racket."]
+    at_ball, at_tennis = (features(texts, image=np.float32(vector))[name] for vector in ([1, 0, 0], [-3, 4, 0]))
+    assert at_ball[0] > at_ball[1]
+    assert at_tennis[0] < at_tennis[1]
+
+
+def test_a_segment_uses_the_features_that_remain(features):
+    texts, image = ["A bat.", "A racket."], np.float32([1, 0, 0])
+    everything = features(texts, image=image).keys()
+    assert everything - features(texts).keys() == {"picture_words", "picture_bigrams"}
+    assert everything - features(texts, "", image).keys() == {"copied_words"}
+
+
+def test_a_language_without_spaces(write, tmp_path):
+    captions = "黒い猫が庭で寝ている。\n白い猫が庭で遊んでいる。\n猫が椅子で寝ている。\n犬が庭で寝ている。\n"
+    pivots.index(write("ja.txt", captions), tmp_path / "ja", language="ja")
+    hypotheses = [("猫を庭が寝てるい。", -1.0), ("猫が庭で寝ている。", -1.0)]
+    for method in ("txt", "fast", "full"):
+        chosen = pivots.Translator(tmp_path / "ja", method=method).rerank(hypotheses, "A cat sleeps in the garden.")
+        assert chosen.text == hypotheses[1][0]

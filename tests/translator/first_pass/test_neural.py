@@ -1,0 +1,160 @@
+"""T5 is a real model. Marian, M2M100 and NLLB are tiny ones, trained here until they answer by their language codes."""
+
+import io
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import pivots
+from pivots import InputError, ModelError
+from pivots.translator.first_pass import conversion
+from pivots.translator.first_pass.neural import LoadedModel, NeuralFirstPass
+
+PAIRS = {("de", "en"): "the dog runs", ("de", "fr"): "le chien court"}
+SOURCE = "der hund rennt"
+
+
+def tiny_tokenizer(family, folder):
+    import sentencepiece
+    import transformers
+
+    words, model = [SOURCE, *PAIRS.values()], io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(words * 5),
+        model_writer=model,
+        vocab_size=40,
+        hard_vocab_limit=False,
+        model_type="bpe",
+        minloglevel=2,
+    )
+    (folder / "pieces.model").write_bytes(model.getvalue())
+    processor = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
+    pieces = [processor.id_to_piece(number) for number in range(3, len(processor))]
+    special = ["<s>", "<pad>", "</s>", "<unk>"]
+    tokens = ["</s>", "<unk>", *pieces, ">>eng<<", ">>fra<<", "<pad>"] if family == "marian" else special + pieces
+    vocabulary = {token: number for number, token in enumerate(tokens)}
+    (folder / "vocabulary.json").write_text(json.dumps(vocabulary))
+    pieces_file, vocabulary_file = str(folder / "pieces.model"), str(folder / "vocabulary.json")
+    if family == "marian":
+        return transformers.MarianTokenizer(pieces_file, pieces_file, vocabulary_file)
+    if family == "m2m100":
+        return transformers.M2M100Tokenizer(vocabulary_file, pieces_file)
+    return transformers.NllbTokenizer(vocab=vocabulary, merges=[])
+
+
+def tiny_model(family, folder):
+    """Trained on what the family's own tokenizer makes of each language pair."""
+    import torch
+    import transformers
+
+    tokenizer = tiny_tokenizer(family, folder)
+    batches = []
+    for (source, target), text in PAIRS.items():
+        prefix = {"en": ">>eng<< ", "fr": ">>fra<< "}[target] * (family == "marian")
+        if family != "marian":
+            codes = {"de": "deu_Latn", "en": "eng_Latn", "fr": "fra_Latn"} if family == "nllb" else {}
+            tokenizer.src_lang, tokenizer.tgt_lang = codes.get(source, source), codes.get(target, target)
+        batches.append(tokenizer(prefix + SOURCE, text_target=text, return_tensors="pt"))
+    kind = transformers.MarianMTModel if family == "marian" else transformers.M2M100ForConditionalGeneration
+    sides = {
+        f"{side}_{n}": v
+        for side in ("encoder", "decoder")
+        for n, v in [("layers", 1), ("attention_heads", 2), ("ffn_dim", 64)]
+    }
+    ids = {"pad_token_id": tokenizer.pad_token_id, "eos_token_id": tokenizer.eos_token_id}
+    ids["decoder_start_token_id"] = tokenizer.pad_token_id if family == "marian" else tokenizer.eos_token_id
+    size = len(tokenizer) + (100 + tokenizer.num_madeup_words if family == "m2m100" else 0)
+    if family == "m2m100":
+        size = max(tokenizer.lang_code_to_id.values()) + 1 + tokenizer.num_madeup_words
+    torch.manual_seed(0)
+    config = kind.config_class(
+        vocab_size=size, d_model=32, max_position_embeddings=256, scale_embedding=True, **sides, **ids
+    )
+    model = kind(config).eval()
+    optimiser = torch.optim.Adam(model.parameters(), 0.01)
+    for _ in range(80):
+        optimiser.zero_grad()
+        sum(model(**batch).loss for batch in batches).backward()
+        if family == "marian":  # a real one starts decoding from a zero vector
+            model.model.shared.weight.grad[tokenizer.pad_token_id] = 0
+        optimiser.step()
+    model.save_pretrained(folder / "model")
+    tokenizer.save_pretrained(folder / "model")
+    return str(folder / "model")
+
+
+@pytest.mark.parametrize("family", ["marian", "m2m100", "nllb"])
+def test_each_family_is_told_its_languages(family, tmp_path):
+    model = LoadedModel(tiny_model(family, tmp_path))
+    for (source, target), text in PAIRS.items():
+        first_pass = NeuralFirstPass(model, source, target, 2)
+        ((best, *_),) = first_pass.decode([SOURCE])
+        assert best.text == text
+        if family != "nllb":  # whose pieces here are single letters, of which only the decoder's own are likely
+            assert first_pass.score([(SOURCE, text)])[0].score == pytest.approx(best.score, abs=0.05)
+    with pytest.raises(ModelError, match="does not know the language tlh"):
+        NeuralFirstPass(model, "de", "tlh", 2)
+
+
+@pytest.fixture(scope="module")
+def t5():
+    return NeuralFirstPass(LoadedModel("google-t5/t5-small"), "en", "de", 4)
+
+
+def test_lists_are_ranked_and_can_be_scored_again(t5):
+    sources = ["A dog runs on the beach.", "The house is small. The garden is green."]
+    for source, hypotheses in zip(sources, t5.decode(sources), strict=True):
+        scores = [own.score for own in hypotheses]
+        assert len({own.text for own in hypotheses}) == 4
+        assert scores == sorted(scores, reverse=True)
+        (again,) = t5.score([(source, hypotheses[0].text)])
+        assert again.features["Tokens"] == hypotheses[0].features["Tokens"]
+        assert again.score == pytest.approx(scores[0], abs=0.08)
+
+
+def test_nothing_of_a_long_caption_is_left_out(t5):
+    sentences = " ".join(f"The house has {number} windows." for number in range(100, 130))
+    endless = ", ".join(f"the house has {number} windows" for number in range(100, 130))
+    for source, hypotheses in zip((sentences, endless), t5.decode([sentences, endless]), strict=True):
+        assert sum(str(number) in hypotheses[0].text for number in range(100, 130)) == 30, source
+
+
+def test_line_breaks_and_bare_numbers_stay(t5):
+    ((best, *_),) = t5.decode(["A red chair\n1923.45/7"])
+    assert best.text.endswith("Stuhl\n1923.45/7")
+
+
+def test_a_model_is_converted_once(t5, monkeypatch):
+    monkeypatch.setattr(conversion, "_convert", lambda *_: pytest.fail("converted again"))
+    assert LoadedModel("google-t5/t5-small").family["type"] == "t5"
+
+
+def test_saved_lists_give_the_same_translations(write, tmp_path):
+    source = write("source.en", "A dog runs on the beach.\n\nThe house is small.\n\n")
+    options = {"source": source, "target_language": "de", "method": "fast"}
+    decoded = pivots.translate(**options, model="google-t5/t5-small", beam=3, save_nbest=tmp_path / "lists.jsonl.gz")
+    assert ("Hund" in decoded[0], decoded[1::2]) == (True, ["", ""])
+    assert pivots.translate(**options, nbest=tmp_path / "lists.jsonl.gz") == decoded
+
+
+def test_one_translator_serves_many_threads_in_silence(capfd):
+    translator = pivots.Translator(
+        model="google-t5/t5-small", source_language="en", target_language="de", method="fast", beam=2
+    )
+    captions = [f"The man has {number} dogs." for number in range(2, 14)]
+    with ThreadPoolExecutor(6) as pool:
+        together = [own.text for own in pool.map(translator.translate, captions)]
+    assert together == [translator.translate(caption).text for caption in captions]
+    assert translator.translate(" ").text == ""
+    assert capfd.readouterr() == ("", "")
+    with pytest.raises(InputError, match="not as many images"):
+        list(translator.translate_many(captions, [None]))
+
+
+def test_the_default_is_opus_mt_and_its_absence_is_one_line(run, tmp_path):
+    offline = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(tmp_path)}
+    caption = "Ein Junge schwingt den Schläger."
+    printed = run("-q", "translate", caption, "--target-language", "en", status=2, **offline).stderr
+    assert printed.startswith("pivots: Helsinki-NLP/opus-mt-de-en: the model cannot be loaded")
+    assert len(printed.splitlines()) == 1

@@ -1,0 +1,84 @@
+"""The real sentence encoder and a real scoring model, on lists written to hold one fault each."""
+
+import numpy as np
+import pytest
+from samples import save_vectors
+
+import pivots
+from pivots.indexer.images.pictures import Picture
+from pivots.translator.drafting import Drafter
+from pivots.translator.first_pass.sentences import scored
+from pivots.translator.options import Options
+from pivots.translator.segments import Segment
+
+CAPTIONS = {
+    "dog.jpg": ["A dog catches a ball.", "A dog runs on the grass.", "The dog catches a red ball."],
+    "cat.jpg": ["A cat sleeps on a green sofa.", "A grey cat sleeps on the sofa.", "Three cats on a green sofa."],
+    "chair.jpg": ["Three wooden chairs by Eames in Paris.", "A wooden chair by Eames, 1950.", "Three chairs in Paris."],
+}
+VECTORS = dict(zip(CAPTIONS, np.eye(3), strict=True))
+
+
+@pytest.fixture(scope="module")
+def propose(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("proposals")
+    rows = [f"{image}\t{text}\n" for image, texts in CAPTIONS.items() for text in texts]
+    (folder / "captions.tsv").write_text("".join(rows * 3))
+    pivots.index(folder / "captions.tsv", folder / "index", vectors=save_vectors(folder / "v.npz", VECTORS))
+    options = Options(index=folder / "index", model="google/flan-t5-base", source_language="de", neighbours=1)
+    reranker = options.reranker()
+    drafter = Drafter(options, reranker)
+
+    def propose(source, best, picture):
+        """The proposals, and the final choice."""
+        first_pass = drafter.first_pass([source])
+        (hypothesis,) = first_pass.score([(source, best)])
+        listed = [
+            hypothesis,
+            scored(best.rstrip("."), hypothesis.features["LogProb"] - 4, hypothesis.features["Tokens"]),
+        ]
+        segment = Segment(listed, source, Picture("new.jpg", vector=np.float32(VECTORS[picture])))
+        (segment,) = drafter.draft([segment], first_pass)
+        assert segment.hypotheses[0].text == best
+        return [own.text for own in segment.hypotheses if own not in listed], next(reranker.rerank([segment])).text
+
+    return propose
+
+
+@pytest.mark.parametrize(
+    ("source", "best", "picture", "mended"),
+    [
+        ("Ein Hund fängt einen Ball.", "A hundred throws a ball.", "dog.jpg", "A dog catches a ball."),
+        ("Eine Katze schläft auf einem Sofa.", "A Katze sleeps on a sofa.", "cat.jpg", "A cat sleeps on a sofa."),
+        (
+            "Es regnet. Ein Hund fängt einen Ball.",
+            "It rains. A hundred catches a ball.",
+            "dog.jpg",
+            "It rains. A dog catches a ball.",
+        ),
+    ],
+)
+def test_pivots_supply_the_word_that_no_hypothesis_has(propose, source, best, picture, mended):
+    assert propose(source, best, picture)[1] == mended
+
+
+@pytest.mark.parametrize(
+    ("source", "best", "unsaid"),
+    [
+        ("Ein Hund schläft.", "A hundred sleeps.", ["cat", "sofa", "green", "grey"]),
+        ("Eine braune Katze schläft.", "A Katze sleeps.", ["sofa", "green", "grey"]),
+    ],
+)
+def test_what_only_the_picture_shows_is_never_proposed(propose, source, best, unsaid):
+    proposals, _ = propose(source, best, "cat.jpg")
+    assert proposals
+    assert not [text for text in proposals if any(word in text for word in unsaid)]
+
+
+def test_numbers_and_names_never_change(propose):
+    source = "Zwei Stühle von Thonet in Berlin, 1859."
+    proposals, chosen = propose(source, "Two Stühle by Thonet in Berlin, 1859.", "chair.jpg")
+    assert chosen == "Two chairs by Thonet in Berlin, 1859."
+    for text in proposals:
+        assert all(fact in text for fact in ("Two", "Thonet", "Berlin", "1859"))
+        assert not any(other in text.lower() for other in ("three", "eames", "paris", "1950"))
