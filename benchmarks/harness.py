@@ -19,7 +19,6 @@ sys.path.insert(0, str(ROOT / "tests/support"))
 
 import elastic_server  # noqa: E402
 
-
 PAPER_HEADER = "Store", "System", "BLEU", "Gain", "p", "k_n, k_m, k_r, neighbours, cutoff", "Seconds"
 METRICS = ["bleu", "chrf", "ter"]
 

@@ -70,12 +70,12 @@ class FactChecker:
     def missing(self, source: str, translation: str, others: Sequence[str] = ()) -> list[str]:
         """The facts of the source that `translation` lacks. Names are easier to tell where `others` keep them."""
         folded, found = fold(translation), []
-        words = _WORD.findall(folded)
+        words = [word for word in _WORD.findall(folded) if len(word) > 3]
         for fact, suspect in self._candidates(source, "\n".join([source, *others]), spelled_in="\n".join(others[:3])):
             if fact.count(folded) >= (1 if suspect else fact.times):
                 continue
             # London for Londres, and T-shirt for T-Shirt, have not gone missing.
-            adapted = suspect and extractOne(fold(fact.label), words, scorer=ratio, score_cutoff=65)
+            adapted = suspect and extractOne(fold(fact.label), words, scorer=ratio, score_cutoff=60)
             if not suspect or (not adapted and self._names.is_surely_name(fact.label, source, others)):
                 found.append(fact.label)
         return list(dict.fromkeys(found))

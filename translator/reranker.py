@@ -1,7 +1,7 @@
 """The one reranker: a linear model over the features of each hypothesis."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -11,6 +11,7 @@ from .facts import FactChecker
 from .features import DECODER_PREFIX, FEATURES, Feature, decoder_feature
 from .features.evidence import Evidence
 from .features.models import Models
+from .features.pivots import picture_fit
 from .pivot_finder import NO_PIVOTS, PivotFinder, Probe
 from .ranking import FeatureTable, rank
 from .segments import Segment
@@ -19,6 +20,8 @@ from .weights import PAPER_METHODS, Model, Retrieval, Weights
 from .word_lists import WordList
 
 _BATCH = 64
+_LEAST_FIT = -0.15
+_ENOUGH_TO_TELL = 500  # pictures
 
 
 @dataclass(frozen=True)
@@ -55,16 +58,27 @@ class Reranker:
         return map(self.choose, self.gather(segments))
 
     def gather(self, segments: Iterable[Segment]) -> Iterator[Evidence]:
-        finder, method, settings = self.finder, self.weights.method, self.weights.retrieval
-        model = method if method in PAPER_METHODS else "cnn" if self.uses_vectors else "txt"
-        known = finder.store.generation, finder.idf, self.models, self.source_language
         remaining = iter(segments)
         while batch := list(islice(remaining, _BATCH)):
-            probes = self.probes(batch, settings)
-            pivots = [NO_PIVOTS] * len(probes) if method == "decoder" else finder.find(model, probes, settings)
-            for segment, probe, own in zip(batch, probes, pivots, strict=True):
-                near = probe.neighbours if probe.neighbours and len(probe.neighbours.images) else None
-                yield Evidence(probe.words.first(settings.kr), segment.source.strip(), probe.picture, own, near, *known)
+            yield from self._gather(batch)
+
+    def _gather(self, segments: Sequence[Segment]) -> list[Evidence]:
+        finder, method, settings = self.finder, self.weights.method, self.weights.retrieval
+        model = method if method in PAPER_METHODS else "cnn" if self.uses_vectors else "txt"
+        probes = self.probes(segments, settings)
+        pivots = [NO_PIVOTS] * len(probes) if method == "decoder" else finder.find(model, probes, settings)
+        known = finder.store.generation, finder.idf, self.models, self.source_language
+        gathered = []
+        for segment, probe, own in zip(segments, probes, pivots, strict=True):
+            near = probe.neighbours if probe.neighbours and len(probe.neighbours.images) else None
+            words = probe.words.first(settings.kr)
+            gathered.append(Evidence(words, segment.source.strip(), probe.picture, own, near, *known))
+        misfits = [at for at, own in enumerate(gathered) if method not in PAPER_METHODS and _misfits(own)]
+        for at, own in zip(misfits, finder.find("txt", [probes[at] for at in misfits], settings), strict=True):
+            gathered[at] = replace(
+                gathered[at], pivots=replace(own, fallback="picture unlike the text"), neighbours=None
+            )
+        return gathered
 
     def probes(self, segments: Sequence[Segment], reach: Retrieval) -> list[Probe]:
         lists = [WordList.of(segment.hypotheses, self.finder.store.generation) for segment in segments]
@@ -91,3 +105,10 @@ class Reranker:
         table = FeatureTable(evidence, self.features(model.names))
         allowed, lost = self.admit(evidence)
         return Translation(evidence, table.columns, model.weights, rank(table, model, allowed), lost)
+
+
+def _misfits(evidence: Evidence) -> bool:
+    """Whether the picture seems to be another's, or a placeholder. A small collection cannot tell."""
+    if evidence.neighbours is None or evidence.collection.manifest.vectors < _ENOUGH_TO_TELL:
+        return False
+    return picture_fit(evidence) < _LEAST_FIT

@@ -72,6 +72,14 @@ def _association(evidence: Evidence) -> np.ndarray:
     return np.log((near + 0.3 * anywhere + 0.002) / (1.3 * anywhere + 0.002))
 
 
+def picture_fit(evidence: Evidence) -> float:
+    """The mean association of the list's words with the picture, weighted by count and IDF."""
+    words = evidence.words
+    weights = np.bincount(words.tokens.values, minlength=len(words.types)) * evidence.idf[words.type_ids]
+    weights[words.type_ids == UNKNOWN] = 0
+    return float(_association(evidence)[: len(weights)] @ weights / weights.sum()) if weights.any() else 0.0
+
+
 def picture_association(order: int, evidence: Evidence) -> np.ndarray:
     """Pointwise mutual information between the picture and the hypothesis' words, or its bigrams."""
     return ngrams(evidence).total(order, _association(evidence))

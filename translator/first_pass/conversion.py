@@ -38,9 +38,15 @@ def _convert(name: str, folder: Path) -> None:
             if config.model_type not in _MODEL_TYPES:
                 raise ModelError(f"{name}: is a {config.model_type} model; --model takes Marian, NLLB, M2M100 or T5")
             log.info(f"Converting {name} for CTranslate2. This happens once.")
-            TransformersConverter(name).convert(str(draft), quantization="int8", force=True)
-            AutoTokenizer.from_pretrained(name, trust_remote_code=False).save_pretrained(draft / "tokenizer")
+            tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            tokenizer.save_pretrained(draft / "tokenizer")
             config.save_pretrained(draft / "tokenizer")
+            # The converter looks for M2M100's language codes where transformers 5 no longer lists them.
+            vocabulary = tokenizer.get_vocab() | getattr(tokenizer, "lang_token_to_id", {})
+            tokenizer.get_vocab = lambda: vocabulary
+            converter = TransformersConverter(name)
+            converter.load_tokenizer = lambda *_, **__: tokenizer
+            converter.convert(str(draft / "model"), quantization="int8", force=True)
         family = {"type": config.model_type, "positions": getattr(config, "max_position_embeddings", 512)}
         (draft / FAMILY_FILE).write_text(json.dumps(family))
         draft.rename(folder)

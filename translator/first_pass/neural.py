@@ -15,7 +15,7 @@ from .sentences import join_lists, scored, split_caption
 
 DEFAULT_BEAM = 12
 
-_LONGEST_PART = 120  # tokens; models are trained on sentences, and leave things out of longer text
+_LONGEST_PART = 80  # tokens; models are trained on sentences, and leave things out of longer text
 _UNSPACED = ("ja", "zh", "th", "lo", "km", "my")
 
 
@@ -37,7 +37,7 @@ class LoadedModel:
             # A beam's matrices are small, so cores do better on batches of their own than on sharing one.
             on_cpu = {"inter_threads": min(cores(), 4), "intra_threads": max(1, cores() // 4)}
             placement = {"device": "cuda"} if ctranslate2.get_cuda_device_count() else on_cpu
-            self.translator = ctranslate2.Translator(str(folder), compute_type="int8", **placement)
+            self.translator = ctranslate2.Translator(str(folder / "model"), compute_type="int8", **placement)
 
     @property
     def needs_source_language(self) -> bool:

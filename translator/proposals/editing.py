@@ -16,7 +16,7 @@ _BEAM = 4
 _LONGEST_SPAN = 2
 _LEAST_GAIN = 0.08  # in similarity to a source word, over the hypothesis' own closest word
 _UNRELATED = 0.55  # similarities below this all mean the same
-_SUPPORTED = 0.75
+_SUPPORTED = 0.78
 # In nats of the language model:
 _MEANING = 20.0  # for a unit of similarity gained
 _DOUBT = 10.0  # for a unit of similarity that a displaced word lacked
@@ -85,7 +85,8 @@ def _drafts(evidence: Evidence, lexicon: Lexicon, text: str) -> Iterator[Proposa
             for at, word in wanted:
                 gain = float((np.maximum(rest, lexicon.rows[word.lower()]) - covered).sum())
                 away = abs(start / len(words) - at / len(covered))
-                if gain > 0 and away * len(words) < 12:
+                # A source word that has a fair translation already gets another only in its place.
+                if gain > 0 and away * len(words) < 12 and rest[at] < _SUPPORTED:
                     merit = _MEANING * gain + _DOUBT * doubt[start:end].sum() - _DISTORTION * away
                     yield Proposal(_spliced(text, spans, start, end, word), 1, gain, merit)
 

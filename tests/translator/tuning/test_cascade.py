@@ -118,3 +118,17 @@ def test_untuned_fast_gains_on_the_real_test_set_whatever_the_list_length(data, 
     decoder, five, fifty = (own.scores["bleu"] for own in results)
     assert decoder + 1 < five < fifty
     assert fifty > decoder + 3
+
+
+def test_a_wrong_picture_is_set_aside(data, write, tmp_path):
+    folder = data / "flickr8k"
+    pivots.index(folder / "captions_en.json", tmp_path / "index", vectors=folder / "siglip.npz")
+    names = (folder / "dev.images").read_text().split()
+    inputs = {"index": tmp_path / "index", "nbest": folder / "dev.nbest.gz", "vectors": folder / "siglip.npz"}
+
+    def set_aside(names):
+        pivots.translate(**inputs, image_list=write("list", "\n".join(names)), method="fast", explain=tmp_path / "why")
+        return (tmp_path / "why").read_text().count("picture unlike the text") / len(names)
+
+    assert set_aside(names) < 0.1
+    assert set_aside(names[1:] + names[:1]) > 0.6
