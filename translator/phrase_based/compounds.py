@@ -1,12 +1,19 @@
 """Splitting German compounds by the frequencies of their parts (Koehn and Knight)."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 
 _LINKING_LETTERS = ("", "s", "es", "n", "en", "e")
 _SHORTEST_PART = 4  # shorter ones are mostly prefixes and endings
 _MOST_PARTS = 3
 _COMMON = 10  # a word seen so often has translations of its own
+
+
+def count_parts(sentences: Iterable[list[str]]) -> dict[str, int]:
+    """How often the text has each word that could be a compound or a part of one."""
+    tokens = (token for sentence in sentences for token in sentence)
+    return dict(Counter(token.lower() for token in tokens if len(token) >= _SHORTEST_PART and token.isalpha()))
 
 
 def split_compound(word: str, counts: Mapping[str, int]) -> list[str]:

@@ -18,18 +18,19 @@ from .phrases import LONGEST, SCORES
 from .search import MOST_DISTANCE, Limits, Options, phrase_lm_scores, search
 from .tables import Tables
 
+# benchmarks/phrase_based_weights.py fits them. The order is that of the columns of features.
 DEFAULT_WEIGHTS = {
-    "phrase_direct": 0.4,
-    "phrase_inverse": 0.4,
-    "word_direct": 0.2,
-    "word_inverse": 0.3,
-    "fertility": 0.1,
-    "rarity": -0.3,
-    "words": 1.8,
-    "phrases": 0.0,
-    "copies": -1.0,
-    "lm": 0.8,
-    "jumps": -0.3,
+    "phrase_direct": 0.63,
+    "phrase_inverse": 0.76,
+    "word_direct": 0.15,
+    "word_inverse": 0.30,
+    "fertility": 0.53,
+    "rarity": -2.22,
+    "words": 2.75,
+    "phrases": -1.66,
+    "copies": -6.16,
+    "lm": 1.39,
+    "jumps": -0.57,
 }
 _WORDS, _PHRASES, _COPIES, _LM, _JUMPS = range(len(SCORES), len(DEFAULT_WEIGHTS))
 _DEFAULT_SIZE = 100

@@ -18,7 +18,7 @@ from .rules import BLOCK_SHAPES, WORD_SHAPES, rule_scores
 from .tables import Tables
 
 LONGEST = 100  # words that count on each side, since linking and climbing take cubic time
-FLOOR = 1e-4  # added to every t
+FLOOR = 1e-5  # added to every t
 _COPY = 0.1  # t for a word that the model lacks and both sides have: a name or a number
 
 
@@ -36,7 +36,7 @@ class BilingualList:
 
     @cached_property
     def source(self) -> np.ndarray:
-        return self.tables.source_words.ids(self._all_source_words[:LONGEST])
+        return self.tables.source_stems.ids(self._all_source_words[:LONGEST])
 
     @cached_property
     def _numbered(self) -> tuple[list[str], Ragged]:
@@ -88,6 +88,14 @@ class BilingualList:
     def ibm3_inverse(self) -> np.ndarray:
         t, tokens = self._inverse(self.tables.inverse_t3), self.tokens
         return _ibm3_inverse(self.tables.inverse_model3, t, self.ids[tokens.values], tokens.values, tokens.offsets)
+
+    def lexicon_coverage(self) -> np.ndarray:
+        """The sum over the source words of the best t, both ways, that each has with a word of the hypothesis."""
+        both = (self._inverse(self.tables.inverse_t3) * self._direct(self.tables.direct_t3)[:, 1:].T) ** 0.25
+        filled, scores = self.tokens.lengths > 0, np.zeros(len(self.tokens))
+        for row in both:
+            scores[filled] += np.maximum.reduceat(row[self.tokens.values], self.tokens.offsets[:-1][filled])
+        return scores
 
     @cached_property
     def _linked(self) -> tuple[np.ndarray, np.ndarray]:

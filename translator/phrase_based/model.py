@@ -19,15 +19,16 @@ from .tables import Tables
 
 # Beside the untuned weights of `fast` and `full`. benchmarks/phrase_based_weights.py fits them.
 DEFAULT_WEIGHTS = {
-    "ibm1_direct": 0.1,
-    "ibm1_inverse": 0.1,
-    "ibm3_direct": 0.05,
-    "ibm3_inverse": 0.05,
-    "cla": 0.05,
-    "word_rules": 0.3,
-    "block_rules": 0.3,
-    "phrase_ratio": 0.1,
-    "memory": 1.0,
+    "ibm1_direct": 0.0711,
+    "ibm1_inverse": 0.161,
+    "ibm3_direct": 0.0921,
+    "ibm3_inverse": 0.0561,
+    "lexicon_coverage": 0.0,
+    "cla": 0.0,
+    "word_rules": 0.0,
+    "block_rules": 0.0,
+    "phrase_ratio": 0.0,
+    "memory": 75.3,
 }
 
 
@@ -55,6 +56,7 @@ class PhraseModel:
             "ibm1_inverse": feature(BilingualList.ibm1_inverse),
             "ibm3_direct": feature(BilingualList.ibm3_direct),
             "ibm3_inverse": feature(BilingualList.ibm3_inverse),
+            "lexicon_coverage": feature(BilingualList.lexicon_coverage),
             "cla": feature(BilingualList.cla),
             "word_rules": feature(BilingualList.word_rules),
             "block_rules": feature(BilingualList.block_rules),

@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import accumulate
 
 import regex
 
@@ -15,6 +16,7 @@ Spacing = Mapping[str, int]  # for a context of a token, the sides on which it t
 _LEFT, _RIGHT = 1, 2
 _WORD, _NUMBER, _EDGE = "<word>", "<number>", "<edge>"
 _UNSPACED = regex.compile(UNSPACED)
+_TOKENISED = regex.compile(r" [.,](?: |$)")
 
 
 @lru_cache(maxsize=1 << 16)
@@ -36,19 +38,17 @@ def _contexts(tokens: Sequence[str]) -> Iterator[tuple[int, tuple[str, str, str]
             yield at, (kind, f"{kinds[at]} {kind} {kinds[at + 2]}", exact and f"{exact} ")
 
 
-def learn_spacing(sentences: Iterable[tuple[str, Sequence[str]]]) -> Spacing:
+def learn_spacing(sentences: Sequence[tuple[str, Sequence[str]]]) -> Spacing:
     """From texts with their tokens. A narrow context is kept only where it overrules the wider ones."""
     votes: dict[str, Counter[int]] = defaultdict(Counter)
     chains: dict[tuple[str, str, str], None] = {}
-    for text, tokens in sentences:
+    # Parallel text is often a mix of tokenised and plain lines. The commoner kind sets the convention.
+    plain = [own for own in sentences if not _TOKENISED.search(own[0])]
+    for text, tokens in plain if 2 * len(plain) > len(sentences) else sentences:
         chunks = unicodedata.normalize("NFC", text).split()
         if sum(map(len, chunks)) != sum(map(len, tokens)):  # the tokenizer dropped a character
             continue
-        breaks, ends = {0}, [0]
-        for chunk in chunks:
-            breaks.add(max(breaks) + len(chunk))
-        for token in tokens:
-            ends.append(ends[-1] + len(token))
+        breaks, ends = {0, *accumulate(map(len, chunks))}, [0, *accumulate(map(len, tokens))]
         for at, contexts in _contexts(tokens):
             chains[contexts] = None
             for context in contexts:
@@ -57,8 +57,7 @@ def learn_spacing(sentences: Iterable[tuple[str, Sequence[str]]]) -> Spacing:
     for wide, middle, exact in chains:
         spacing[wide], spacing[middle] = (votes[context].most_common(1)[0][0] for context in (wide, middle))
         sides, count = votes[exact].most_common(1)[0]
-        # Parallel text often mixes tokenised and plain lines, so a few stray spaces prove nothing.
-        if exact and sides != spacing[middle] and (sides & ~spacing[middle] or count >= 20):
+        if exact and sides != spacing[middle] and count > 1:
             spacing[exact] = sides
     return spacing
 

@@ -17,6 +17,7 @@ from .postprocessing import Postprocessor
 from .preprocessing import Preprocessor
 from .restoration import Choices
 from .rules import Rules
+from .stems import Stems
 from .vocabulary import Vocabulary
 
 _PREFIX = "model_"  # parts them from the arrays of the collection
@@ -72,6 +73,10 @@ class Tables:
         own = self.conventions
         restoration = (self.spellings, self.spelling_lm, self.spelling_choices) if own.restore else None
         return Postprocessor(self.target_words, own.spacing, own.capitalise, restoration)
+
+    @cached_property
+    def source_stems(self) -> Stems:
+        return Stems(self.source_words, self.source_text.values)
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         arrays = {}

@@ -1,6 +1,5 @@
 """`pivots train`: from parallel text to a model folder."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from ...indexer.stores.assembly import assemble
 from ..languages import identify
 from ..segments import read_aligned
 from .alignment import ALIGNMENTS, Direction, align
+from .compounds import count_parts
 from .folder import check_destination, write_model
 from .lexicon import Lexicon
 from .linking import association
@@ -75,8 +75,8 @@ def train(
         digits,
         restored,
         "case" in restored and 2 * sum(text.lstrip()[:1].isupper() for text in texts) > len(texts),
-        Counter(t.lower() for own in sources for t in own if t.isalpha()) if source_side.language == "de" else {},
-        learn_spacing(zip(texts, targets, strict=True)),
+        count_parts(sources) if source_side.language == "de" else {},
+        learn_spacing(list(zip(texts, targets, strict=True))),
     )
     words = zip(map(conventions.source.select, sources), map(conventions.target.select, targets), strict=True)
     usable = [pair for pair in words if _can_be_aligned(*map(len, pair))]
