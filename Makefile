@@ -1,8 +1,9 @@
 PYTHON ?= python3
 PORT ?= 9200
+SECONDS ?= 60
 BIN := .venv/bin
 
-.PHONY: demo test lint elasticsearch
+.PHONY: demo test lint fuzz elasticsearch
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py build/demo
@@ -16,6 +17,11 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	ln -sfn .. .venv/pivots
 	cd .venv && bin/mypy --config-file ../pyproject.toml -p pivots
+
+fuzz: .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris
+	mkdir -p build
+	$(BIN)/python tests/fuzz_nbest.py -max_total_time=$(SECONDS) -timeout=10 -artifact_prefix=build/
 
 elasticsearch: .venv/installed
 	$(BIN)/python tests/support/elastic_server.py $(PORT)

@@ -7,8 +7,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .indexer.build import copy as copy
     from .indexer.build import index as index
+    from .indexer.build import info as info
     from .indexer.collection.tables import Columns as Columns
+    from .indexer.edits import add as add
+    from .indexer.edits import remove as remove
     from .indexer.errors import InputError as InputError
     from .indexer.errors import LeakError as LeakError
     from .indexer.errors import ModelError as ModelError
@@ -33,6 +37,10 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "index": "indexer.build",
+    "copy": "indexer.build",
+    "info": "indexer.build",
+    "add": "indexer.edits",
+    "remove": "indexer.edits",
     "Columns": "indexer.collection.tables",
     "InputError": "indexer.errors",
     "LeakError": "indexer.errors",

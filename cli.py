@@ -4,6 +4,7 @@ import inspect
 import logging
 import os
 import re
+import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -62,6 +63,18 @@ def store(
     es_ca: Annotated[Path | None, value("PEM", "The cluster's CA certificate, or PIVOTS_ES_CA.")] = None,
 ) -> dict[str, Any]:
     return {"index": index, "elastic": api.ElasticOptions(es_api_key, es_user, es_password, es_ca)}
+
+
+def layout(
+    shards: Annotated[int | None, Option(min=1, metavar="N", help="Elasticsearch shards.")] = None,
+    replicas: Annotated[int | None, Option(min=0, metavar="N", help="Elasticsearch replicas.")] = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+def laid_out(shared: dict[str, Any]) -> dict[str, Any]:
+    shared["elastic"] = shared["elastic"].laid_out(shared.pop("shards"), shared.pop("replicas"))
+    return shared
 
 
 def pictures(
@@ -139,6 +152,9 @@ def scoring(
     return locals()
 
 
+Captions = Annotated[list[Path], Argument(help="COCO JSON, CSV, TSV, XLSX, JSON Lines or plain text.")]
+Exclude = Annotated[list[Path] | None, value("TXT", "Pictures to keep out, a name per line.")]
+Replace = Annotated[bool, flag("--replace", "Replace an index built from other inputs.")]
 Metrics = Annotated[list[str] | None, value("NAMES", "Of bleu, chrf, ter, nist, wer, per, meteor.", "--metric")]
 Json = Annotated[bool, flag("--json", "Print JSON instead of a table.")]
 
@@ -162,19 +178,53 @@ def start(
         print(context.get_help())
 
 
-@command(pictures, columns, store)
+@command(pictures, columns, store, layout)
 def index(
-    captions: Annotated[list[Path], Argument(help="COCO JSON, CSV, TSV, XLSX, JSON Lines or plain text.")],
-    exclude: Annotated[list[Path] | None, value("TXT", "Pictures to keep out, a name per line.")] = None,
+    captions: Captions,
+    exclude: Exclude = None,
     language: Annotated[str, Option(metavar="CODE", help="The language of the captions.")] = "en",
-    replace: Annotated[bool, flag("--replace", "Replace an index built from other inputs.")] = False,
-    shards: Annotated[int, Option(min=1, metavar="N", help="Elasticsearch shards.")] = 1,
-    replicas: Annotated[int | None, Option(min=0, metavar="N", help="Elasticsearch replicas.")] = None,
+    replace: Replace = False,
     **shared: Any,
 ) -> None:
     """Index target-language captions and their pictures."""
-    shared["elastic"] = shared["elastic"].laid_out(shards, replicas)
-    api.index(captions, exclude=exclude, language=language, replace=replace, **shared)
+    api.index(captions, exclude=exclude, language=language, replace=replace, **laid_out(shared))
+
+
+@command(pictures, columns, store, layout)
+def add(
+    captions: Captions,
+    exclude: Exclude = None,
+    replace_captions: Annotated[bool, flag("--replace-captions", "Drop these pictures' other captions.")] = False,
+    **shared: Any,
+) -> None:
+    """Add or replace captions and pictures in an index."""
+    api.add(captions, exclude=exclude, replace_captions=replace_captions, **laid_out(shared))
+
+
+@command(columns, store, layout)
+def remove(
+    captions: Annotated[list[Path] | None, Argument(help="Files of the captions to remove, as for index.")] = None,
+    image_list: Annotated[list[Path] | None, value("TXT", "Pictures to remove, a name per line.")] = None,
+    **shared: Any,
+) -> None:
+    """Remove captions or pictures from an index."""
+    api.remove(captions=captions, image_list=image_list, **laid_out(shared))
+
+
+@command(store, layout)
+def copy(source: Annotated[str, Argument(help="The index to copy.")], replace: Replace = False, **shared: Any) -> None:
+    """Copy an index to --index, on either store."""
+    api.copy(source, replace=replace, **laid_out(shared))
+
+
+@command(store)
+def info(json: Json = False, **shared: Any) -> None:
+    """Describe an index."""
+    facts = api.info(**shared)
+    lines = (
+        f"{name:15}{', '.join(own) if isinstance(own, list) else own}" for name, own in facts.items() if own is not None
+    )
+    print(as_json(facts) if json else "\n".join(lines))
 
 
 @command(segments, pictures, columns, reranking, outputs, store)
@@ -299,6 +349,7 @@ def as_json(results: Any) -> str:
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed
     try:
         status = app(standalone_mode=False)
         sys.stdout.flush()

@@ -39,7 +39,6 @@ def into_english(data, work):
     harness.print_scores(work, [names[5], names[4], *names[6:]], folder / "test.en")
     *_, oracle = pivots.evaluate(ref=folder / "test.en", oracle=test["nbest"], lowercase=True, metrics=["bleu"])
     print(f"\nOracle: {oracle.scores['bleu']:.2f} BLEU")
-    return test | {"weights": full, "ref": folder / "test.en", "lowercase": True}
 
 
 def into_german(data, work):
@@ -59,17 +58,10 @@ def into_german(data, work):
 
 
 def main():
-    parser = harness.options(__doc__)
-    parser.add_argument("--ablate", action="store_true", help="also leave out each feature of tuned `full` in turn")
-    given = parser.parse_args()
+    given = harness.options(__doc__).parse_args()
     with harness.scratch() as work:
-        inputs = into_english(given.data, work)
+        into_english(given.data, work)
         into_german(given.data, work)
-        if given.ablate:
-            rows = [
-                (own.name, f"{own.scores['bleu']:.2f}", f"{own.scores['nist']:.2f}") for own in pivots.ablate(**inputs)
-            ]
-            harness.print_table(("System", "BLEU", "NIST"), rows)
 
 
 if __name__ == "__main__":

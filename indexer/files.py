@@ -7,6 +7,7 @@ import secrets
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +20,7 @@ PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None
 
 MAX_LINE = 1_000_000
+MAX_JSON = 600_000_000  # COCO's largest file, of instances, has 470 million characters
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -74,7 +76,10 @@ def parse_json(text: str, path: PathLike, first_line_number: int = 1) -> Any:
 
 def read_json(path: PathLike) -> Any:
     with open_text(path) as file:
-        return parse_json(file.read(), path)
+        pieces = list(islice(iter(lambda: file.read(MAX_LINE), ""), MAX_JSON // MAX_LINE + 1))
+    if len(pieces) > MAX_JSON // MAX_LINE:
+        raise InputError(f"{path}: longer than {MAX_JSON:,} characters; split it into several files")
+    return parse_json("".join(pieces), path)
 
 
 def json_objects(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -64,6 +64,7 @@ def load_network(name: str, kind: str = "AutoModel") -> tuple[Any, set[str]]:
         name,
         dtype=torch.bfloat16 if half else torch.float32,
         trust_remote_code=False,
+        use_safetensors=True,  # the other format is a pickle
         output_loading_info=True,
     )
     return network.to(device).eval().requires_grad_(False), set(report["missing_keys"])

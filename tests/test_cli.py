@@ -1,6 +1,9 @@
 import json
+import signal
 import subprocess
 import sys
+from functools import partial
+from pathlib import Path
 
 import pytest
 from elastic_server import free_port
@@ -59,3 +62,27 @@ def test_only_what_a_run_needs_is_imported(park):
     index = ["index", park.captions, *as_options({name: inputs[name] for name in ("index", "vectors")})]
     for arguments in (index, ["translate", *as_options(inputs), "--method", "cnn"]):
         assert {"torch", "elasticsearch"}.isdisjoint(modules_after(list(map(str, arguments))))
+
+
+@pytest.fixture
+def long_run(park, write, tmp_path):
+    lists = write("many", "".join(f"{n} ||| A boy {n} swings. ||| f= 0 ||| 0\n" for n in range(40_000)))
+    options = as_options({"index": park.indexed()["index"], "nbest": lists, "method": "txt", "explain": "why.jsonl"})
+    command = [Path(sys.executable).with_name("pivots"), "-q", "translate", *map(str, options)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits "ignore"
+    with subprocess.Popen(command, cwd=tmp_path, **pipes, preexec_fn=interruptible) as process:
+        assert process.stdout.readline() == b"A boy 0 swings.\n"
+        yield process
+
+
+@pytest.mark.parametrize("how", ["Ctrl-C", "terminated", "closed pipe"])
+def test_a_run_cut_short_is_silent_and_leaves_no_file(long_run, tmp_path, how):
+    if how == "closed pipe":
+        long_run.stdout.close()
+    else:
+        long_run.send_signal(signal.SIGINT if how == "Ctrl-C" else signal.SIGTERM)
+        long_run.stdout.read()
+    assert long_run.stderr.read() == b""
+    assert long_run.wait() != 0
+    assert not list(tmp_path.glob("*why*"))

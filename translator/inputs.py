@@ -11,11 +11,11 @@ from ..indexer.errors import InputError
 from ..indexer.files import PathLike, Paths, as_paths
 from ..indexer.images.detector import MODEL_LABELLED
 from ..indexer.images.pictures import Picture, report_faults
+from ..indexer.images.source import PictureSource
 from .drafting import Drafter
 from .features import DECODER_PREFIX
 from .nbest import Hypothesis, read_nbest
 from .options import Options
-from .pictures import PictureSource
 from .reranker import Reranker
 from .segments import Segment, check_source, line_up, read_aligned
 

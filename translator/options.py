@@ -19,7 +19,7 @@ from .features.models import Models
 from .first_pass import is_phrase_model
 from .pivot_finder import PivotFinder
 from .reranker import Reranker
-from .weights import DEFAULT_METHOD, PAPER_METHODS, Weights
+from .weights import DEFAULT_METHOD, PAPER_METHODS, Weights, method_name
 
 if TYPE_CHECKING:
     from .phrase_based import PhraseDecoder, PhraseModel
@@ -133,7 +133,7 @@ class Options:
         if self.weights is None:
             return Weights.default(self.method or DEFAULT_METHOD)
         weights = self.weights if isinstance(self.weights, Weights) else Weights.load(self.weights)
-        if self.method and self.method != weights.method:
+        if self.method and method_name(self.method) != weights.method:
             raise InputError(
                 f"the weights are for {weights.method}, not {self.method}; leave out --method or --weights"
             )

@@ -12,11 +12,11 @@ from ..indexer.collection.records import image_name
 from ..indexer.errors import InputError
 from ..indexer.files import PathLike, file_digest
 from ..indexer.images.pictures import Picture
+from ..indexer.images.source import PictureSource
 from ..indexer.images.vector_file import MAX_VALUE
 from .drafting import BATCH, Drafter
 from .nbest import Hypothesis
 from .options import Options
-from .pictures import PictureSource
 from .segments import Segment, check_source
 from .translation import Translation
 

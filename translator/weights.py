@@ -75,7 +75,9 @@ class Model:
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
-        shortlists = tuple(Shortlist(own["keep"], _numbers(own["weights"])) for own in record.get("shortlists", ()))
+        shortlists = tuple(
+            Shortlist(_whole(own["keep"]), _numbers(own["weights"])) for own in record.get("shortlists", ())
+        )
         if any(type(own.keep) is not int or own.keep < 1 for own in shortlists):
             raise InputError("a shortlist must keep a whole number of hypotheses, at least 1")
         return cls(_numbers(record["weights"]), shortlists)
@@ -105,8 +107,9 @@ class Weights:
 
     @classmethod
     def default(cls, method: str) -> Self:
-        check_method(method)
-        return cls.from_json(orjson.loads(files(__package__).joinpath(f"defaults/{method}.json").read_bytes()))
+        return cls.from_json(
+            orjson.loads(files(__package__).joinpath(f"defaults/{method_name(method)}.json").read_bytes())
+        )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -120,13 +123,12 @@ class Weights:
 
     @classmethod
     def from_json(cls, record: Mapping[str, Any]) -> Self:
-        if record["format"] != FORMAT:
+        if str(record["format"]) not in (str(FORMAT), f"{FORMAT}.0"):
             raise InputError(f"has format {record['format']}, not {FORMAT}; upgrade caption-pivots")
-        check_method(record["method"])
         encoder = record.get("sentence_encoder")
         return cls(
-            record["method"],
-            Retrieval(**record["retrieval"]),
+            method_name(record["method"]),
+            Retrieval(**{name: own if name == "cutoff" else _whole(own) for name, own in record["retrieval"].items()}),
             Model.from_json(record),
             {lack: Model.from_json(own) for lack, own in record.get("without", {}).items()},
             encoder and str(encoder),
@@ -146,9 +148,15 @@ class Weights:
         return replace(self, retrieval=replace(self.retrieval, **settings))
 
 
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise InputError(f"no method {method!r}; choose among {', '.join(METHODS)}")
+def method_name(given: str) -> str:
+    if (method := str(given).strip().lower()) not in METHODS:
+        raise InputError(f"no method {given!r}; choose among {', '.join(METHODS)}")
+    return method
+
+
+def _whole(number: Any) -> Any:
+    """Some programs write 15 as 15.0."""
+    return int(number) if isinstance(number, float) and number.is_integer() else number
 
 
 def _numbers(weights: Mapping[str, Any]) -> dict[str, float]:

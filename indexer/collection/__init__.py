@@ -40,7 +40,8 @@ def read_collection(paths: Iterable[Path], instances: Iterable[Path], columns: C
             if entry.image and entry.categories:
                 categories[entry.image] |= entry.categories
         if not own:
-            raise InputError(f"{path}: holds no captions; a COCO instances file goes after --instances")
+            cure = "a COCO instances file goes after --instances" if suffix(path) == ".json" else "check its columns"
+            raise InputError(f"{path}: holds no captions; {cure}")
         captions |= own
     return Collection(list(captions.elements()), dict(categories))
 

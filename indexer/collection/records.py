@@ -35,7 +35,7 @@ def image_name(raw: str) -> str:
 def caption_text(raw: str, place: str) -> str:
     if len(raw) > MAX_CAPTION:
         raise InputError(f"{place}: a caption of more than {MAX_CAPTION:,} characters; shorten or split it")
-    return raw.strip()
+    return unicodedata.normalize("NFC", raw.strip())
 
 
 def category_set(names: Iterable[str]) -> frozenset[str]:
@@ -43,6 +43,5 @@ def category_set(names: Iterable[str]) -> frozenset[str]:
 
 
 def content_id(*parts: str) -> int:
-    """A 64-bit id that depends on nothing but `parts`, their accents composed. Ties are ordered by it."""
-    content = unicodedata.normalize("NFC", "\0".join(parts))
-    return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest())
+    """A 64-bit id that depends on nothing but `parts`. Ties are ordered by it."""
+    return int.from_bytes(hashlib.blake2b("\0".join(parts).encode(errors="replace"), digest_size=8).digest())

@@ -4,6 +4,7 @@ import zipfile
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -30,9 +31,10 @@ def read_vectors(path: Path) -> VectorFile:
     """An .npz file with `names`, `vectors` and optionally `encoder`."""
     try:
         with path.open("rb") as raw, np.lib.npyio.NpzFile(raw, allow_pickle=False) as file:
+            check_width(_declared_width(raw), str(path))
             names, vectors = list(map(image_name, _texts(file["names"]))), file["vectors"]
             encoder = _texts(file["encoder"])[0] if "encoder" in file else None
-    except (OSError, ValueError, LookupError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (OSError, ValueError, LookupError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path}: cannot be read ({first_line(error)}); "
             "save it with numpy.savez(path, names=list_of_str, vectors=matrix)"
@@ -42,7 +44,6 @@ def read_vectors(path: Path) -> VectorFile:
             f"{path}: {len(names):,} names, but vectors of shape {vectors.shape} and type {vectors.dtype}; "
             "give a row of numbers per name"
         )
-    check_width(vectors.shape[1], str(path))
     with np.errstate(over="ignore"):
         vectors = vectors.astype(np.float32, copy=False)
     sound = (vectors.max(axis=1) < MAX_VALUE) & (vectors.min(axis=1) > -MAX_VALUE)
@@ -54,6 +55,17 @@ def read_vectors(path: Path) -> VectorFile:
         if rows.setdefault(name, row) != row and (vectors[rows[name]] != vectors[row]).any():
             raise InputError(f"{path}: {name} has two different vectors; keep one")
     return VectorFile(path, rows, vectors, encoder or None)
+
+
+def _declared_width(raw: IO[bytes]) -> int:
+    """From the array's header, before any memory is spent on it."""
+    with zipfile.ZipFile(raw) as archive, archive.open("vectors.npy") as array:
+        formats = np.lib.format
+        read_header = (
+            formats.read_array_header_1_0 if formats.read_magic(array) == (1, 0) else formats.read_array_header_2_0
+        )
+        shape = read_header(array)[0]
+    return shape[1] if len(shape) == 2 else 1
 
 
 def check_width(width: int, place: str) -> None:

@@ -1,5 +1,6 @@
 """Making a generation from captions and pictures. Their order makes no difference to it."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -60,9 +61,25 @@ def assemble(
     count, width = arrays["vectors"].shape
     encoder, encoder_digest = (encoder, encoder_digest) if count else (None, None)
     manifest = Manifest(
-        language, idf_source, encoder, encoder_digest, width, len(ordered), len(images), count, list(inputs)
+        language,
+        idf_source,
+        encoder,
+        encoder_digest,
+        width,
+        len(ordered),
+        len(images),
+        count,
+        list(inputs),
+        _digest(arrays),
     )
     return Generation(manifest, arrays)
+
+
+def _digest(arrays: Arrays) -> str:
+    digest = hashlib.sha256()
+    for name in ("caption_id", "vectors", *(name for name in arrays if name.startswith("image_"))):
+        digest.update(arrays[name].reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()
 
 
 def _types(tokens: Ragged, vocabulary_size: int) -> Ragged:

@@ -14,7 +14,7 @@ from ..errors import StoreError
 from ..files import atomic_write
 from .array_folder import map_array, save_arrays
 from .generation import Generation
-from .interface import ForeignTarget, Store
+from .interface import Check, ForeignTarget, Store
 from .manifest import Manifest
 
 POINTER = "pivots-index.json"
@@ -47,7 +47,7 @@ class Folder:
                     raise StoreError(f"{self}: is damaged ({error}); build it again") from None
         raise StoreError(f"{self}: there is no index here; build one with `pivots index`")
 
-    def publish(self, generation: Generation) -> None:
+    def publish(self, generation: Generation, check: Check | None = None) -> None:
         from filelock import FileLock
 
         self._check_ours()
@@ -55,6 +55,8 @@ class Folder:
             self.path.mkdir(parents=True, exist_ok=True)
             (self.path / LOCK).touch()
             with FileLock(self.path / f"{LOCK}.held"):
+                if check:
+                    check(self.manifest())
                 self._write(generation)
         except OSError as error:
             reason = error.strerror or "the disk may be full"

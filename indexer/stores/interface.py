@@ -4,7 +4,7 @@ A store only proposes candidates, with a bound on whatever it leaves out. `index
 orders them, and asks for more until the bound shows that the result cannot change.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -13,6 +13,8 @@ import numpy as np
 from ..errors import StoreError
 from .generation import Generation
 from .manifest import Manifest
+
+Check = Callable[[Manifest | None], None]
 
 
 def no_rows() -> np.ndarray:
@@ -65,8 +67,15 @@ class Location(Protocol):
 
     def open(self) -> Store: ...
 
-    def publish(self, generation: Generation) -> None:
-        """Write a generation and make it the current one in a single step."""
+    def publish(self, generation: Generation, check: Check | None = None) -> None:
+        """Write a generation and make it the current one in a single step.
+
+        `check` is given the manifest that is about to be replaced, and may raise Conflict to keep it.
+        """
+
+
+class Conflict(StoreError):
+    """The index is not the one that a writer meant to replace."""
 
 
 class ForeignTarget(StoreError):

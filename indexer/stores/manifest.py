@@ -47,8 +47,13 @@ class Manifest:
     images: int
     vectors: int
     inputs: Sequence[Input]
+    digest: str = ""  # of the captions and pictures
     format: int = FORMAT
     tokenizer: int = tokenizer.VERSION
+
+    @property
+    def contents(self) -> str:
+        return f"{self.captions:,} captions and {self.images:,} pictures ({self.vectors:,} with vectors)"
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -62,7 +67,7 @@ class Manifest:
                 f"{FORMAT} and {tokenizer.VERSION}; upgrade caption-pivots"
             )
         try:
-            known = {field.name: record[field.name] for field in fields(cls)}
+            known = {field.name: record[field.name] for field in fields(cls) if field.name in record}
             known["inputs"] = [Input(**entry) for entry in record["inputs"]]
             return cls(**known)
         except (KeyError, TypeError):

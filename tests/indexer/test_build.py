@@ -2,18 +2,13 @@ import logging
 
 import numpy as np
 import pytest
-from samples import CAPTIONS, VECTORS, stored_captions
+from samples import CAPTIONS, VECTORS, same_arrays, stored_captions
 
 import pivots
 from pivots import InputError, StoreError
 from pivots.indexer.retrieval import best_captions, nearest_images
 from pivots.indexer.stores import locate
 from pivots.indexer.stores.interface import CaptionQuery
-
-
-def same_arrays(one, other):
-    one, other = (locate(target).open().generation.arrays for target in (one, other))
-    return list(one) == list(other) and all(np.array_equal(one[name], other[name]) for name in one)
 
 
 def test_everything_reads_back_on_another_machine(park, target, tmp_path, monkeypatch):
@@ -49,7 +44,7 @@ def test_only_other_inputs_need_replace(park, target, write):
     pivots.index(park.captions, target, vectors=park.vectors)
     pivots.index(write("moved.csv", park.captions.read_bytes()), target, vectors=park.vectors)
     other = write("other.txt", "Something else")
-    for captions, options in [(other, {"vectors": park.vectors}), (park.captions, {})]:
+    for captions, options in [([park.captions, other], {"vectors": park.vectors}), (park.captions, {})]:
         with pytest.raises(StoreError, match="--replace"):
             pivots.index(captions, target, **options)
     assert ("", "An edit.") in stored_captions(target)

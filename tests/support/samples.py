@@ -90,3 +90,8 @@ def stored_captions(target, elastic=None):
     generation = locate(target, elastic).open().generation
     images = generation.arrays["caption_image"]
     return sorted((generation.image_name(image) or "", generation.caption(row)) for row, image in enumerate(images))
+
+
+def same_arrays(one, other):
+    one, other = (locate(target).open().generation.arrays for target in (one, other))
+    return list(one) == list(other) and all(np.array_equal(one[name], other[name]) for name in one)

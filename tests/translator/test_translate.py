@@ -1,6 +1,7 @@
 import json
 import logging
 import math
+import unicodedata
 
 import pytest
 from samples import NBEST, RIGHT, VECTORS, save_vectors
@@ -117,3 +118,24 @@ def test_an_input_is_never_overwritten(park):
     with pytest.raises(InputError, match="already an input"):
         pivots.translate(**park.indexed(), method="cnn", output=park.lists)
     assert park.lists.read_text() == NBEST
+
+
+def test_files_as_windows_and_other_programs_save_them(park, write, tmp_path):
+    inputs = park.indexed()
+    weights = pivots.tune(**inputs, ref=park.ref, method="cnn", output=tmp_path / "w.json")
+    clean = explained(tmp_path, **inputs, weights=weights)
+    resaved = (tmp_path / "w.json").read_text().replace('"cnn"', '"CNN"').replace('"format": 1', '"format": 1.0')
+    texts = {name: inputs[name].read_text() for name in ("nbest", "source", "image_list")} | {"weights": resaved}
+    texts["source"] = unicodedata.normalize("NFD", texts["source"]) + "\n \n"
+    texts["image_list"] = texts["image_list"].replace("new", " .\\new").rstrip()
+    saved = {name: write(name, "\ufeff" + text.replace("\n", "\r\n")) for name, text in texts.items()}
+    assert explained(tmp_path, **inputs | saved) == clean
+
+
+def test_only_line_ends_end_a_line(park, write, tmp_path):
+    source = write("odd.txt", "eins\u2028zwei\u0085drei\nvier\n")
+    found = explained(tmp_path, **park.indexed() | {"source": source}, method="cnn")
+    assert [(own["source"][:4], own["image"]) for own in found] == [
+        ("eins", "new-ball.jpg"),
+        ("vier", "new-tennis.jpg"),
+    ]

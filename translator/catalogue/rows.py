@@ -12,6 +12,7 @@ import orjson
 
 from ...indexer.files import file_digest
 from ...indexer.images.pictures import Picture
+from ...indexer.images.source import PictureSource
 from ...indexer.neural import model_digest
 from ..drafting import BATCH, Drafter
 from ..first_pass import FirstPass
@@ -20,7 +21,6 @@ from ..nbest import parse_nbest
 from ..nbest.json_lines import json_line
 from ..options import Options
 from ..outputs import Record
-from ..pictures import PictureSource
 from ..reranker import Reranker
 from ..segments import Segment, check_source
 from .journal import Journal
@@ -92,14 +92,11 @@ def _identity(picture: Picture | None) -> tuple[object, ...]:
 
 def settings_digest(given: Inputs, reranker: Reranker, source_language: str | None) -> str:
     """Of everything but the rows that a translation depends on."""
-    collection = reranker.finder.store.generation
-    digest = hashlib.sha256(collection.arrays["caption_id"].data)
-    digest.update(collection.arrays["identity_keys"].data)
     functions = [getattr(feature.compute, "__code__", None) for feature in reranker.extra.values()]
     code = [Path(own.co_filename) for own in functions if own]
     parts = [
         metadata.version("caption-pivots"),
-        collection.manifest.to_json(),
+        reranker.finder.store.generation.manifest.to_json(),
         asdict(reranker.weights),
         [source_language, given.beam, given.mvn, given.mvd, given.own_captions, given.proposals],
         [
@@ -108,5 +105,4 @@ def settings_digest(given: Inputs, reranker: Reranker, source_language: str | No
         ],
         [file_digest(path).hex() for path in (*Options.files(given), *code) if path.is_file()],
     ]
-    digest.update(orjson.dumps(parts))
-    return digest.hexdigest()
+    return hashlib.sha256(orjson.dumps(parts)).hexdigest()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .normalisation import Normalisation
+from .normalisation import Normalisation, composed
 
 References = Sequence[Sequence[str]]  # for each segment, its references
 Lists = Sequence[Sequence[str]]  # for each segment, the texts to score
@@ -54,12 +54,14 @@ def error_rate(sums: np.ndarray) -> np.ndarray:
 
 def _from_sacrebleu(metric: Any, references: References) -> tuple[str, Callable[[Lists], list[np.ndarray]]]:
     most = max(map(len, references))
-    streams = [[own[at] if at < len(own) else None for own in references] for at in range(most)]
+    streams = [[composed(own[at]) if at < len(own) else None for own in references] for at in range(most)]
     prepared = metric._cache_references(streams)
 
     def statistics(lists: Lists) -> list[np.ndarray]:
         return [
-            np.array([metric._compute_segment_statistics(metric._preprocess_segment(t), own) for t in texts], float)
+            np.array(
+                [metric._compute_segment_statistics(metric._preprocess_segment(composed(t)), own) for t in texts], float
+            )
             for texts, own in zip(lists, prepared, strict=True)
         ]
 

@@ -1,6 +1,7 @@
 """What is done to hypotheses and references before they are compared, in tuning as in evaluation."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -13,6 +14,11 @@ from ...indexer.progress import log
 
 _SPLIT_OFF = re.compile(r"\w [.,](?:\s|$)")
 _ATTACHED = re.compile(r"\w[.,](?:\s|$)")
+
+
+def composed(text: str) -> str:
+    """sacrebleu takes é and e with an accent for different letters."""
+    return unicodedata.normalize("NFC", text)
 
 
 @dataclass(frozen=True)
@@ -42,7 +48,7 @@ class Normalisation:
     def splitter(self) -> Callable[[str], list[str]]:
         """BLEU's tokens, which every metric of words uses."""
         prepare = self.bleu()._preprocess_segment
-        return lambda text: prepare(text).split()
+        return lambda text: prepare(composed(text)).split()
 
     def signature(self, references: Sequence[Sequence[str]]) -> str:
         counts = set(map(len, references))

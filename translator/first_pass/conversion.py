@@ -46,6 +46,7 @@ def _convert(name: str, folder: Path) -> None:
             tokenizer.get_vocab = lambda: vocabulary
             converter = TransformersConverter(name)
             converter.load_tokenizer = lambda *_, **__: tokenizer
+            converter.load_model = lambda kind, *_, **__: kind.from_pretrained(name, use_safetensors=True)  # no pickle
             converter.convert(str(draft / "model"), quantization="int8", force=True)
         family = {"type": config.model_type, "positions": getattr(config, "max_position_embeddings", 512)}
         (draft / FAMILY_FILE).write_text(json.dumps(family))

@@ -13,6 +13,7 @@ from .json_lines import JsonReader
 from .moses import MosesReader
 
 MAX_HYPOTHESES = 100_000
+MAX_HYPOTHESIS_LENGTH = 100_000
 MAX_SEGMENTS = 10_000_000
 _PREAMBLE = 2_000  # lines of logging before fairseq's first entry
 
@@ -57,6 +58,8 @@ def parse_nbest(lines: Iterable[tuple[int, str]], name: str) -> dict[int, list[H
                     raise MalformedEntry(f"the id {key} is beyond the limit of {MAX_SEGMENTS:,} segments")
                 if len(lists[key]) == MAX_HYPOTHESES:
                     raise MalformedEntry(f"more than {MAX_HYPOTHESES:,} hypotheses for one segment")
+                if len(hypothesis.text) > MAX_HYPOTHESIS_LENGTH:
+                    raise MalformedEntry(f"a hypothesis of more than {MAX_HYPOTHESIS_LENGTH:,} characters")
                 lists[key].append(hypothesis)
         except MalformedEntry as error:
             raise InputError(f"{name}, line {number}: {error}; remove or repair the line") from None

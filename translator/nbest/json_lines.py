@@ -23,6 +23,8 @@ class JsonReader:
             else:
                 key = _position(record.get("sentence_id", self._position + 1) - 1)  # Sockeye counts from 1
                 hypotheses = _sockeye(record)
+            if "\\u" in line:  # JSON can spell half a surrogate pair, which is no text
+                json.dumps(record, ensure_ascii=False).encode()
         except MalformedEntry:
             raise
         except json.JSONDecodeError as error:
@@ -40,20 +42,19 @@ class JsonReader:
 def _position(value: Any) -> int:
     if isinstance(value, str) and value.isdecimal():
         return int(value)
-    if not isinstance(value, int) or value < 0:
+    if not isinstance(value, int) or not 0 <= value < 2**31:
         raise MalformedEntry(f"{str(value)[:40]!r} is not a position; count segments from 0, Sockeye's from 1")
     return value
 
 
 def _pair(values: Sequence[Any]) -> tuple[int, int]:
     first, second = values
-    return int(first), int(second)
+    return _position(first), _position(second)
 
 
 def _own(entry: dict[str, Any]) -> Hypothesis:
     if not isinstance(entry["text"], str) or not isinstance(entry.get("pieces", ""), str):
         raise TypeError
-    entry["text"].encode()  # JSON can spell half a surrogate pair, which is no text
     return Hypothesis(
         entry["text"],
         finite(entry["score"]),

@@ -51,7 +51,7 @@ class MosesReader:
             if len(totals) > 1:  # Nematus appends a cost for each rescoring model
                 hypothesis.features = {f"cost_{at}": cost for at, cost in enumerate(totals)}
             self._unlabelled.append(hypothesis)
-        yield int(key), hypothesis
+        yield int(key.strip()), hypothesis
 
     def finish(self) -> None:
         """Without a field of features, scores that are never negative are Nematus' costs."""

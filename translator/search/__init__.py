@@ -10,6 +10,7 @@ from ...indexer.collection.records import category_set, image_name
 from ...indexer.errors import InputError
 from ...indexer.files import PathLike, Paths, as_paths
 from ...indexer.images.pictures import Picture
+from ...indexer.images.source import PictureSource
 from ...indexer.progress import log
 from ...indexer.retrieval import Neighbours, best_captions, nearest_images
 from ...indexer.stores.elastic.options import ElasticOptions
@@ -17,7 +18,6 @@ from ...indexer.stores.embedded_search import EmbeddedStore
 from ...indexer.stores.interface import CaptionQuery, Store, no_rows
 from ..nbest import Hypothesis
 from ..options import Options
-from ..pictures import PictureSource
 from ..reranker import Reranker
 from ..segments import check_source
 from ..weights import Retrieval

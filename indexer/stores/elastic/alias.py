@@ -8,21 +8,20 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from elasticsearch import ApiError, NotFoundError, TransportError
+from elasticsearch import ApiError, TransportError
 
 from .... import mappings
 from ...errors import StoreError
 from ..array_folder import save_arrays
 from ..generation import Generation
-from ..interface import ForeignTarget, Store
+from ..interface import Check, Conflict, ForeignTarget, Store
 from ..manifest import Manifest
 from .arrays import RemoteArrays, array_documents, describe_arrays, local_copy
+from .builds import building, forget, is_abandoned
 from .bulk import send_documents
-from .connection import Connection, Incomplete
+from .connection import Connection, Incomplete, reason_of
 from .documents import caption_documents, image_documents
 from .search import ElasticStore
-
-_ABANDONED_AFTER = 24 * 3600  # seconds, for a build that was never published
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,9 @@ class Alias:
         return self.connection.label
 
     def manifest(self) -> Manifest | None:
-        head = self._head()
+        return self._manifest_in(self._head())
+
+    def _manifest_in(self, head: dict[str, Any] | None) -> Manifest | None:
         return Manifest.from_json(head["_source"]["manifest"], str(self)) if head else None
 
     def open(self) -> Store:
@@ -45,20 +46,23 @@ class Alias:
         arrays = RemoteArrays(self.connection, index, source["arrays"])
         return ElasticStore(Generation(manifest, arrays), self.connection, index)
 
-    def publish(self, generation: Generation) -> None:
-        client = self.connection.client
-        self._head()
+    def publish(self, generation: Generation, check: Check | None = None) -> None:
+        layout = (self._head() or {}).get("_source", {}).get("layout", {})
+        options = self.connection.options
+        layout |= {name: own for name in ("shards", "replicas") if (own := getattr(options, name)) is not None}
         index = f"{self.connection.name}-g{time.time_ns() // 10**6:013d}-{secrets.token_hex(4)}"
-        with self.connection.explained():
+        with self.connection.explained(), building(index):
+            self._clear(retired=False)  # first, as they may be what fills the disk
+            swapping = False
             try:
-                self._fill(index, generation)
-            except BaseException:
-                with suppress(ApiError, TransportError):
-                    client.indices.delete(index=index)
+                self._fill(index, generation, layout)
+                swapping = True
+                previous = self.connection.retry(lambda: self._swap(index, check))
+            except BaseException as error:
+                if not swapping or isinstance(error, Conflict):  # a swap that broke off may yet have happened
+                    self._delete(index)
                 raise
-            previous = self.connection.retry(lambda: self._swap(index))
-            with suppress(ApiError, TransportError):  # the next build clears what this one cannot
-                self._clear(keep={index, previous})
+            self._clear(retired=True, keep=previous)
         with suppress(OSError):  # readers fetch what is not cached
             save_arrays(local_copy(self.connection, index), generation.arrays)
 
@@ -69,11 +73,12 @@ class Alias:
             # 400 is the answer for an alias of several indexes, which ours never is.
             client = connection.client.options(ignore_status=(400, 404))
             answer = connection.retry(lambda: client.get(index=connection.name, id="manifest"))
-        if answer.meta.headers.get("x-elastic-product") != "Elasticsearch":
+        error = answer.body.get("error") if isinstance(answer.body, dict) else None
+        too_old = "media_type" in str(error)  # how 7.x answers a client of 8.x
+        if too_old or answer.meta.headers.get("x-elastic-product") != "Elasticsearch":
             raise StoreError(f"{self}: no Elasticsearch 8.15 or later answers there; check the address")
         if answer.body.get("found") and self._is_generation(answer["_index"]):
             return dict(answer.body)
-        error = answer.body.get("error")
         if answer.meta.status == 404 and isinstance(error, dict):
             return None
         if error and not isinstance(error, dict):
@@ -83,19 +88,25 @@ class Alias:
     def _is_generation(self, index: str) -> bool:
         return bool(re.fullmatch(rf"{re.escape(self.connection.name)}-g\d{{13}}-[0-9a-f]{{8}}", index))
 
-    def _fill(self, index: str, generation: Generation) -> None:
+    def _fill(self, index: str, generation: Generation, spread: dict[str, int]) -> None:
         connection, manifest = self.connection, generation.manifest
-        client, replicas = connection.client, connection.options.replicas
+        client, replicas = connection.client, spread.get("replicas")
         layout = mappings.load("collection")
         layout["mappings"]["_meta"] = {"pivots": connection.name}
         layout["mappings"]["properties"]["vector"]["dims"] = manifest.width or 1
-        layout["settings"]["index"] |= {"number_of_shards": connection.options.shards} | (
+        layout["settings"]["index"] |= {"number_of_shards": spread.get("shards", 1)} | (
             {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
         )
-        client.indices.create(index=index, **layout)
+        # 400 is also the answer to a second try, if the first made the index and only its answer was lost.
+        made = connection.retry(lambda: client.options(ignore_status=400).indices.create(index=index, **layout)).body
+        if "error" in made and made["error"]["type"] != "resource_already_exists_exception":
+            reason = reason_of(made["error"])
+            raise StoreError(f"{self}: the server refused the index ({reason}); it must be Elasticsearch 8.15 or later")
+        if made.get("shards_acknowledged") is False:
+            raise Incomplete("no node took the new index, as happens when disks are full")
 
         arrays = describe_arrays(generation.arrays)
-        head = ("manifest", {"kind": "manifest", "manifest": manifest.to_json(), "arrays": arrays})
+        head = ("manifest", {"kind": "manifest", "manifest": manifest.to_json(), "arrays": arrays, "layout": spread})
         documents = chain(
             caption_documents(generation),
             image_documents(generation),
@@ -115,12 +126,15 @@ class Alias:
 
         connection.retry(seal)
 
-    def _swap(self, index: str) -> str | None:
+    def _swap(self, index: str, check: Check | None) -> str | None:
         """Point the alias at `index`, and return the generation that it left."""
         client, alias = self.connection.client, self.connection.name
-        previous = (self._head() or {}).get("_index")
+        head = self._head()
+        previous = head["_index"] if head else None
         if previous == index:
             return None
+        if check:
+            check(self._manifest_in(head))
         # An alias has one write index at most, so of two writers that race here one fails and tries again.
         actions: list[dict[str, Any]] = [{"add": {"index": index, "alias": alias, "is_write_index": True}}]
         if previous:
@@ -134,14 +148,19 @@ class Alias:
             raise Incomplete("another writer keeps replacing this index") from None
         return previous
 
-    def _clear(self, keep: set[str | None]) -> None:
-        """Delete retired generations and abandoned builds, but not a build that may still be running."""
+    def _clear(self, retired: bool, keep: str | None = None) -> None:
+        """Delete abandoned builds, and if asked retired generations. The next build clears what this one cannot."""
         client, alias = self.connection.client, self.connection.name
-        for index, state in client.indices.get(index=f"{alias}-g*", features=["aliases", "mappings"]).items():
-            meta = state["mappings"].get("_meta", {})
-            if index in keep or state["aliases"] or meta.get("pivots") != alias or not self._is_generation(index):
-                continue
-            age = time.time() - int(index[len(alias) + 2 : -9]) / 1000
-            if meta.get("retired") or age > _ABANDONED_AFTER:
-                with suppress(NotFoundError):
-                    client.indices.delete(index=index)
+        with suppress(ApiError, TransportError):
+            for index, state in client.indices.get(index=f"{alias}-g*", features=["aliases", "mappings"]).items():
+                meta = state["mappings"].get("_meta", {})
+                if index == keep or state["aliases"] or meta.get("pivots") != alias or not self._is_generation(index):
+                    continue
+                age = time.time() - int(index[len(alias) + 2 : -9]) / 1000
+                if retired if meta.get("retired") else is_abandoned(index, age):
+                    self._delete(index)
+
+    def _delete(self, index: str) -> None:
+        with suppress(ApiError, TransportError):
+            self.connection.client.indices.delete(index=index)
+            forget(index)

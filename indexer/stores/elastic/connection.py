@@ -41,7 +41,8 @@ class Connection:
                 return request()
             except (Incomplete, elasticsearch.ConnectionError, ApiError) as error:
                 lasting = isinstance(error, ApiError) and error.status_code not in TRANSIENT_STATUSES
-                if lasting or isinstance(error, elasticsearch.SSLError):
+                # A node that dies in mid-request also breaks TLS, but not for its certificate or protocol.
+                if lasting or (isinstance(error, elasticsearch.SSLError) and "EOF" not in repr(error.errors)):
                     raise
             time.sleep(pause)
         return request()
@@ -89,9 +90,11 @@ def connect(target: str, options: ElasticOptions) -> Connection:
     if options.client is not None:
         return Connection(options.client, _checked(target), target, options)
     try:
-        url = urlsplit(target)
-        port = url.port or (443 if url.scheme == "https" else 80)
-        if not url.hostname or url.query or url.fragment or "@" in url.path:
+        # Several nodes may be listed, as in https://one:9200,two:9200/name.
+        first, *others = re.split(r",(?=[^/@]*/[^@]*$)", target)
+        url = urlsplit(f"{first}/{others[-1].partition('/')[2]}" if others else target)
+        hosts = [_host(node) for node in (url, *(urlsplit(f"{url.scheme}://{other}") for other in others))]
+        if url.query or url.fragment or "@" in url.path:
             raise ValueError
     except ValueError:
         # The address is not quoted, because a password in it may be what broke it.
@@ -99,18 +102,24 @@ def connect(target: str, options: ElasticOptions) -> Connection:
             "--index is not a valid address; write http(s)://host:port/name, with any password in PIVOTS_ES_PASSWORD"
         ) from None
     prefix, _, name = url.path.rstrip("/").rpartition("/")
-    host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname
-    address = f"{url.scheme}://{host}:{port}{prefix}"
+    nodes = [f"{url.scheme}://{host}{prefix}" for host in hosts]
     settings = credentials(url, options)
     ca_file = options.ca_file or os.environ.get("PIVOTS_ES_CA")
     if ca_file and url.scheme == "https":
         settings["ca_certs"] = os.fspath(ca_file)
     serializers = {"application/json": OrjsonSerializer(), "application/x-ndjson": _FastLines()}
     try:
-        client = Elasticsearch(address, request_timeout=300, max_retries=0, serializers=serializers, **settings)
+        client = Elasticsearch(nodes, request_timeout=300, max_retries=0, serializers=serializers, **settings)
     except (OSError, ValueError):
         raise InputError(f"{ca_file}: cannot be used as a CA file; give a certificate in PEM format") from None
-    return Connection(client, _checked(name), f"{address}/{name}", options)
+    return Connection(client, _checked(name), f"{url.scheme}://{','.join(hosts)}{prefix}/{name}", options)
+
+
+def _host(url: SplitResult) -> str:
+    if not url.hostname:
+        raise ValueError
+    port = url.port or (443 if url.scheme == "https" else 80)
+    return f"[{url.hostname}]:{port}" if ":" in url.hostname else f"{url.hostname}:{port}"
 
 
 def credentials(url: SplitResult, options: ElasticOptions) -> dict[str, Any]:

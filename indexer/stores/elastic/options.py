@@ -21,8 +21,9 @@ class ElasticOptions:
     password: str | None = field(default=None, repr=False)
     ca_file: PathLike | None = None
     client: "Elasticsearch | None" = field(default=None, repr=False)
-    shards: int = 1
-    replicas: int | None = None  # None: one, where the cluster has a node to put it on
+    # Unset, these stay as they were. A new index gets one shard, and a replica if there is a node to put it on.
+    shards: int | None = None
+    replicas: int | None = None
 
-    def laid_out(self, shards: int, replicas: int | None) -> Self:
+    def laid_out(self, shards: int | None, replicas: int | None) -> Self:
         return replace(self, shards=shards, replicas=replicas)

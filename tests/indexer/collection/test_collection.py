@@ -33,6 +33,7 @@ def read(path, instances=(), **columns):
         ("c.csv", "Captions\n" + CSV),
         ("c.csv", CSV + CSV.splitlines()[0]),
         ("c.csv", CSV.replace("sub/é", "./sub/e\u0301")),
+        ("c.csv", CSV.replace("ö", "o\u0308")),
         ("c.csv", "sep=;\n" + SEMICOLONS),
         ("c.csv", TSV),
         ("c.tsv", TSV),

@@ -130,3 +130,8 @@ def test_table_and_json(park, run):
     assert (oracle["scores"], oracle["p_values"].keys()) == (pytest.approx({"bleu": 100, "wer": 0}), {"bleu", "wer"})
     table = run(*arguments).stdout
     assert all(part in table for part in (f"{first['scores']['bleu']:.2f}", "WER ↓", first["signatures"]["bleu"]))
+
+
+def test_composed_and_decomposed_accents_match():
+    found = scores(["un cafe\u0301 très noir"], ["un café tre\u0300s noir"])
+    assert [found[name] for name in ("bleu", "chrf", "ter", "wer")] == pytest.approx([100, 100, 0, 0])

@@ -1,17 +1,17 @@
-"""The pictures of the segments, as the index would have seen them."""
+"""Pictures for an index that exists, seen as it saw its own."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..indexer.collection import read_categories
-from ..indexer.collection.records import image_name
-from ..indexer.errors import InputError
-from ..indexer.images.detector import ObjectDetector
-from ..indexer.images.encoder import ImageEncoder
-from ..indexer.images.folders import find_picture
-from ..indexer.images.pictures import Picture, check_detectable, encode_pictures, find_pictures, label_pictures
-from ..indexer.images.vector_file import VectorFile, read_vectors
-from ..indexer.stores.manifest import Manifest
+from ..collection import read_categories
+from ..collection.records import image_name
+from ..errors import InputError
+from ..stores.manifest import Manifest
+from .detector import ObjectDetector
+from .encoder import ImageEncoder
+from .folders import find_picture
+from .pictures import Picture, check_detectable, encode_pictures, find_pictures, label_pictures
+from .vector_file import VectorFile, read_vectors
 
 
 class PictureSource:
@@ -21,7 +21,7 @@ class PictureSource:
         self,
         manifest: Manifest,
         folders: Sequence[Path] = (),
-        vectors: Path | None = None,
+        vectors: Path | VectorFile | None = None,
         instances: Sequence[Path] = (),
         encoder: ImageEncoder | None = None,
         detect: bool = False,
@@ -31,7 +31,7 @@ class PictureSource:
         self._detector = ObjectDetector() if detect else None
         self._manifest, self._folders = manifest, folders
         self.encoder = encoder
-        self._stored = read_vectors(vectors) if vectors else None
+        self._stored = read_vectors(vectors) if isinstance(vectors, Path) else vectors
         self._categories = read_categories(instances)
         if encoder and encoder.name != manifest.encoder:
             self._check_encoder()

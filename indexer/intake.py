@@ -1,0 +1,100 @@
+"""The files that captions and pictures come in from, for `index` and `add`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from .collection import read_collection
+from .collection.records import Caption, image_name
+from .collection.tables import Columns
+from .errors import InputError
+from .files import PathLike, Paths, as_paths, read_lines
+from .images.detector import DETECTOR, MODEL_LABELLED, ObjectDetector
+from .images.encoder import DEFAULT_ENCODER, ImageEncoder
+from .images.pictures import Picture, check_detectable, find_pictures, label_pictures, report_faults
+from .images.vector_file import VectorFile, check_width, read_vectors
+from .progress import log
+from .stores.manifest import Input
+
+
+@dataclass(frozen=True, kw_only=True)
+class Intake:
+    """The options of the same names on the command line."""
+
+    captions: Paths
+    images: Paths = None
+    vectors: PathLike | None = None
+    encoder: str | None = None
+    instances: Paths = None
+    detect: bool = False
+    exclude: Paths = None
+    columns: Columns | None = None
+
+    @cached_property
+    def paths(self) -> dict[str, list[Path]]:
+        return {role: as_paths(getattr(self, role)) for role in ("captions", "images", "vectors", "instances")}
+
+    @cached_property
+    def stored(self) -> VectorFile | None:
+        return read_vectors(Path(self.vectors)) if self.vectors else None
+
+    def inputs(self) -> list[Input]:
+        files = [Input.of(role, path) for role, given in self.paths.items() for path in given]
+        return files + [Input("detector", DETECTOR, DETECTOR, None)] * self.detect
+
+    def model(self) -> ImageEncoder | None:
+        """The encoder of a collection that has no vectors yet."""
+        if self.stored is None:
+            return ImageEncoder(self.encoder or DEFAULT_ENCODER) if self.paths["images"] else None
+        models = [ImageEncoder(given) for given in (self.encoder, self.stored.encoder) if given]
+        if len({model.name for model in models}) > 1:
+            raise InputError(
+                f"{self.vectors}: holds vectors of {self.stored.encoder}, not {self.encoder}; leave out --encoder"
+            )
+        return models[0] if models else None
+
+    def read(self) -> tuple[list[Caption], list[Picture], list[str]]:
+        """The captions and their pictures, not yet encoded, and the names of those that were excluded."""
+        paths = self.paths
+        if not paths["captions"]:
+            raise InputError("no caption files; name at least one")
+        if self.detect:
+            check_detectable(paths["images"])
+        collection = read_collection(paths["captions"], paths["instances"], self.columns or Columns())
+        if (self.stored or paths["images"] or paths["instances"]) and not collection.images:
+            raise InputError(f"{paths['captions'][0]}: names no pictures; name their column with --image-column")
+        if paths["instances"] and collection.categories.keys().isdisjoint(collection.images):
+            raise InputError(f"{paths['instances'][0]}: has none of the captions' pictures; give the matching file")
+        pictures = find_pictures(collection.images, paths["images"], self.stored, collection.categories)
+        excluded = self._excluded(pictures)
+        kept = [caption for caption in collection.captions if caption.image not in excluded]
+        if not kept:
+            raise InputError("--exclude leaves no captions; check that it lists the tuning and test pictures only")
+        return kept, [picture for picture in pictures if picture.name not in excluded], sorted(excluded)
+
+    def finish(self, pictures: Sequence[Picture]) -> Sequence[Picture]:
+        """Check encoded pictures, and label them if that was asked for."""
+        origin = str(self.vectors or next(iter(self.paths["images"]), "--images"))
+        report_faults(pictures, origin)
+        widths = sorted({len(picture.vector) for picture in pictures if picture.vector is not None})
+        if len(widths) > 1:
+            raise InputError(f"{origin}: stored and encoded vectors differ in width {widths}; use one encoder")
+        for width in widths:
+            check_width(width, self.encoder or origin)
+        if self.detect:
+            pictures = label_pictures(pictures, ObjectDetector())
+            labelled = sum(bool(p.categories) and p.category_origin == MODEL_LABELLED for p in pictures)
+            log.info(f"{labelled:,} of {len(pictures):,} pictures have {MODEL_LABELLED} categories, from {DETECTOR}.")
+        return pictures
+
+    def _excluded(self, pictures: Sequence[Picture]) -> set[str]:
+        """The pictures that the lists name, and their copies under other names."""
+        lists = as_paths(self.exclude)
+        names = {image_name(line) for path in lists for line in read_lines(path)} - {""}
+        listed = find_pictures(names, self.paths["images"], self.stored, {})
+        keys = {key for picture in listed for key in picture.content_keys} - {0}
+        excluded = {p.name for p in pictures if p.name in names or (keys and keys.intersection(p.content_keys))}
+        if lists:
+            log.info(f"--exclude lists {len(names):,} pictures and matched {len(excluded):,} in the collection.")
+        return excluded

@@ -1,0 +1,27 @@
+"""Runs builds in forked processes, so that fifty can be killed without paying fifty start-ups.
+
+It reads `[captions, target, seconds]` lines, kills each build after that long, and prints how long it lived.
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+
+import pivots
+import pivots.indexer.stores.elastic.alias
+
+build = pivots.index
+build(sys.argv[1], sys.argv[2])  # to load what every build needs
+for line in sys.stdin:
+    captions, target, seconds = json.loads(line)
+    started = time.perf_counter()
+    if not (child := os.fork()):
+        build(captions, target, replace=True)
+        os._exit(0)
+    if seconds is not None:
+        time.sleep(seconds)
+        os.kill(child, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    print(json.dumps([status, time.perf_counter() - started]), flush=True)
