@@ -1,6 +1,7 @@
 """From text to the words of a model (Chen et al., section 3.1)."""
 
 import threading
+import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -34,7 +35,7 @@ class Preprocessor:
 
     def normalise(self, text: str) -> str:
         """With number words as digits, if that was asked for."""
-        if not self.digits or self.language not in NUMBER_LANGUAGES:
+        if not self.digits:
             return text
         if self.language == "zh":
             with warnings.catch_warnings(action="ignore"):  # it warns of each numeral that it leaves alone
@@ -46,7 +47,7 @@ class Preprocessor:
         """The tokens of normalised text, as it spells them."""
         if self.language in ("ja", "zh"):
             # Spaces in the text are ignored, so that it makes no difference who segmented it, if anybody.
-            segment, parts = _segmenter(self.language), enumerate(_CJK_RUN.split(text))
+            segment, parts = _segmenter(self.language), enumerate(_CJK_RUN.split(unicodedata.normalize("NFC", text)))
             return [t for at, part in parts for t in (segment("".join(part.split())) if at % 2 else split_cased(part))]
         tokens = [token for chunk in text.split() for token in _split_chunk(chunk)]
         if self.language == "ar":
