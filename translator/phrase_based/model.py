@@ -17,17 +17,13 @@ from .folder import read_model
 from .memory import Memory
 from .tables import Tables
 
-# Beside the untuned weights of `fast` and `full`. benchmarks/phrase_based_weights.py fits them.
+# Beside the untuned weights of `fast` and `full`. benchmarks/phrase_based_weights.py fits them. The features that it
+# leaves at zero are not computed until `pivots tune` gives them a weight.
 DEFAULT_WEIGHTS = {
     "ibm1_direct": 0.0711,
     "ibm1_inverse": 0.161,
     "ibm3_direct": 0.0921,
     "ibm3_inverse": 0.0561,
-    "lexicon_coverage": 0.0,
-    "cla": 0.0,
-    "word_rules": 0.0,
-    "block_rules": 0.0,
-    "phrase_ratio": 0.0,
     "memory": 75.3,
 }
 

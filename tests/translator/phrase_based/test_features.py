@@ -24,8 +24,8 @@ def listed(model, texts, source=SOURCE):
     return BilingualList(model.tables, source, [Hypothesis(own, 0) if isinstance(own, str) else own for own in texts])
 
 
-def test_every_feature_has_a_default_weight_and_a_name_of_its_own(model):
-    assert model.features().keys() == model.default_weights().keys()
+def test_default_weights_are_for_features_with_names_of_their_own(model):
+    assert model.features().keys() >= model.default_weights().keys()
     assert not model.features().keys() & FEATURES.keys()
 
 
