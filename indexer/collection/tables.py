@@ -36,7 +36,7 @@ def column_key(name: object) -> str:
 
 @dataclass(frozen=True)
 class Columns:
-    """The names of a table's columns, where they are not the usual ones."""
+    """The names of a table's columns, where they are not the usual ones. An empty name means no such column."""
 
     caption: str | None = None
     image: str | None = None
@@ -46,7 +46,7 @@ class Columns:
         """The positions in `header` of the best name for `role`."""
         folded = list(map(column_key, header))
         chosen = getattr(self, role)
-        for name in map(column_key, [chosen] if chosen else _USUAL_NAMES[role]):
+        for name in map(column_key, _USUAL_NAMES[role] if chosen is None else filter(None, [chosen])):
             if name in folded:
                 return [at for at, cell in enumerate(folded) if cell == name]
         return []

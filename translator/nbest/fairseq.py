@@ -30,7 +30,7 @@ class FairseqReader:
             raise MalformedEntry(f"{tag}-{key} comes before any H-{key}")
         hypothesis = self._open[key]
         if tag == "D":
-            hypothesis.pieces = hypothesis.pieces or hypothesis.text
+            hypothesis.pieces = hypothesis.pieces or hypothesis.text or None
             hypothesis.text = plain_text(text)
         elif tag == "P":
             hypothesis.word_scores = tuple(finite(number) * _LN_2 for number in rest.split())

@@ -9,6 +9,7 @@ import numpy as np
 import regex
 
 from ...indexer.files import atomic_write, cache_folder
+from ...indexer.language.idf import has_frequencies
 from ...indexer.language.tokenizer import UNSPACED, split_cased
 from ...indexer.neural import model_digest
 from ...indexer.progress import counted
@@ -27,6 +28,8 @@ _FUNCTION_WORD = 5.8  # the Zipf frequency above which the same goes for a sourc
 _LEAST_SIMILARITY = 0.65
 # Cat is close to Hund, but dog is much closer. So an offer must come near the best of the language's common words.
 _SLACK = 0.07
+# The same the other way, for rare words: Gitarrist is fairly close to "violinist", but much closer to others.
+_SLACK_BACK = 0.12
 _RIVALS = 6_000
 _CHOICES = 3
 _UNTRANSLATED = 0.6
@@ -43,10 +46,11 @@ class Lexicon:
 
 def build_lexicon(evidence: Evidence, bases: Sequence[str], pivot_rows: np.ndarray) -> Lexicon:
     collection, encoder = evidence.collection, evidence.models.sentences
+    target, language = collection.manifest.language, evidence.source_language or identify(evidence.source)[0]
     source = [word for word in split_cased(evidence.source) if WORD.fullmatch(word)]
-    rivals, rival_vectors = _rivals(encoder, collection.manifest.language)
-    if not source or not rivals:
+    if not source or not has_frequencies(target) or not has_frequencies(language):
         return Lexicon({}, [])
+    (rivals, rival_vectors), (_, source_rivals) = _rivals(encoder, target), _rivals(encoder, language)
     source_vectors = encoder.word_vectors(source)
     general = rival_vectors @ source_vectors.T
     nearest = collection.ids_of(rivals[row] for row in general.argmax(axis=0))
@@ -55,22 +59,28 @@ def build_lexicon(evidence: Evidence, bases: Sequence[str], pivot_rows: np.ndarr
     words = list(dict.fromkeys(word.lower() for word in (*offered, *WORD.findall(" ".join(bases)))))
     if not offered:
         return Lexicon({}, [])
-    similarities = encoder.word_vectors(words) @ source_vectors.T
-    lowered = {word.lower() for word in source}
+    vectors = encoder.word_vectors(_dictionary_forms(words, target))
+    similarities, lowered = vectors @ source_vectors.T, {word.lower() for word in source}
     similarities[[word in lowered and word not in collection.word_ids for word in words]] *= _UNTRANSLATED
     general[[word in lowered for word in rivals]] = 0
-
     floors = np.maximum(general.max(axis=0) - _SLACK, _LEAST_SIMILARITY)
-    best = np.argsort(-similarities[: len(offered)], axis=0, kind="stable")[:_CHOICES].T
-    offers = [[offered[row] for row in rows if similarities[row, at] >= floors[at]] for at, rows in enumerate(best)]
-    language = evidence.source_language or identify(evidence.source)[0]
     names = NameJudge(collection, language)
-    for at, word in enumerate(source):
-        if zipf(word, language) > _FUNCTION_WORD or (
-            offers[at] and word != word.lower() and names.is_surely_name(word, evidence.source, evidence.texts[:1])
-        ):
-            offers[at] = []
-    return Lexicon(dict(zip(words, similarities, strict=True)), offers)
+
+    def offers_for(at: int, word: str) -> list[str]:
+        own = similarities[: len(offered), at]
+        rows = [row for row in np.argsort(-own, kind="stable")[:_CHOICES] if own[row] >= floors[at]]
+        if not rows or zipf(word, language) > _FUNCTION_WORD:
+            return []
+        if word != word.lower() and names.is_surely_name(word, evidence.source, evidence.texts[:1]):
+            return []
+        return [offered[row] for row in rows if own[row] >= (source_rivals @ vectors[row]).max() - _SLACK_BACK]
+
+    return Lexicon(dict(zip(words, similarities, strict=True)), [offers_for(*own) for own in enumerate(source)])
+
+
+def _dictionary_forms(words: Sequence[str], language: str) -> list[str]:
+    """The encoder knows German nouns by their capitals, and minds less a verb with one than a noun without."""
+    return [word.capitalize() if language in CAPITALISE_NOUNS else word for word in words]
 
 
 @lru_cache(maxsize=1 << 16)
@@ -81,26 +91,27 @@ def _as_offered(collection: Generation, number: int) -> str | None:
     if not WORD.fullmatch(word) or word in number_words(language) or (len(rows) < 2 and zipf(word, language) < 3):
         return None
     forms = [token for row in rows[:7] for token in split_cased(collection.caption(row))[1:] if token.lower() == word]
+    if not forms and language in CAPITALISE_NOUNS:
+        return None
     if 2 * sum(form != word for form in forms) <= len(forms):
         return word
     return word.capitalize() if language in CAPITALISE_NOUNS else None
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _rivals(encoder: SentenceEncoder, language: str) -> tuple[list[str], np.ndarray]:
     """The language's common words and their vectors, which are computed once and cached."""
     words = [word for word in commonest_words(language, _RIVALS) if WORD.fullmatch(word)]
-    if not words:
-        return [], np.empty(0)
-    key = hashlib.sha256("\n".join([model_digest(encoder.name) or encoder.name, *words]).encode()).hexdigest()[:24]
+    forms = _dictionary_forms(words, language)
+    key = hashlib.sha256("\n".join([model_digest(encoder.name) or encoder.name, *forms]).encode()).hexdigest()[:24]
     path = cache_folder("word-vectors") / f"{key}.npy"
     try:
         vectors = np.load(path, allow_pickle=False)
     except (OSError, ValueError, EOFError):
-        batches = [words[start : start + 500] for start in range(0, len(words), 500)]
+        batches = [forms[start : start + 500] for start in range(0, len(words), 500)]
         task = counted(batches, "Encoding common words, once", len(batches), "batches")
         vectors = np.concatenate([encoder.word_vectors(batch) for batch in task])
         with atomic_write(path) as file:
             np.save(file, vectors)
-    encoder.remember_words(words, vectors)
+    encoder.remember_words(forms, vectors)
     return words, vectors

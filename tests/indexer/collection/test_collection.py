@@ -57,6 +57,10 @@ def test_workbook(tmp_path):
     assert read(tmp_path / "c.xlsx", caption="titel", image="FOTO").captions == [*EXPECTED, ("b.jpg", "1914")]
 
 
+def test_a_column_of_pictures_can_be_left_unused(write):
+    assert read(write("c.csv", "photo,caption,\nhttp://x/1,A dog,\n"), image="").captions == [("", "A dog")]
+
+
 def test_an_open_quote_in_tsv_swallows_no_rows(write):
     rows = [("a.jpg", '"Stop'), ("b.jpg", "A sign"), ("c.jpg", 'A screen of 15"')]
     assert read(write("c.tsv", "".join(f"{image}\t{text}\n" for image, text in rows))).captions == rows

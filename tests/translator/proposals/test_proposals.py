@@ -14,9 +14,10 @@ from pivots.translator.segments import Segment
 CAPTIONS = {
     "dog.jpg": ["A dog catches a ball.", "A dog runs on the grass.", "The dog catches a red ball."],
     "cat.jpg": ["A cat sleeps on a green sofa.", "A grey cat sleeps on the sofa.", "Three cats on a green sofa."],
+    "band.jpg": ["A guitarist plays on the sand.", "The guitarist sits on the sand.", "A guitarist stands."],
     "chair.jpg": ["Three wooden chairs by Eames in Paris.", "A wooden chair by Eames, 1950.", "Three chairs in Paris."],
 }
-VECTORS = dict(zip(CAPTIONS, np.eye(3), strict=True))
+VECTORS = dict(zip(CAPTIONS, np.eye(4), strict=True))
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +74,11 @@ def test_what_only_the_picture_shows_is_never_proposed(propose, source, best, un
     proposals, _ = propose(source, best, "cat.jpg")
     assert proposals
     assert not [text for text in proposals if any(word in text for word in unsaid)]
+
+
+def test_a_rare_word_is_not_given_its_common_neighbour(propose):
+    proposals, chosen = propose("Ein Geiger steht auf Kies.", "A Geiger stands on Kies.", "band.jpg")
+    assert not [text for text in [*proposals, chosen] if "guitarist" in text or "sand" in text]
 
 
 def test_numbers_and_names_never_change(propose):
