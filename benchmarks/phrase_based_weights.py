@@ -44,7 +44,8 @@ def second_pass(runs):
         segments = list(inputs.with_lists(reranker, segments))
         metric = Scorer(references, ["bleu"], True, None).first
         statistics = metric.statistics([[own.text for own in segment.hypotheses] for segment in segments])
-        samples = make_samples(reranker, segments, statistics, reranker.features([*reranker.weights.names, *reranker.extra]))
+        features = reranker.features([*reranker.weights.names, *reranker.extra])
+        samples = make_samples(reranker, segments, statistics, features)
         names, matrices = list(reranker.extra), []
         for sample in samples:
             others = {n: w for n, w in reranker.model_for(sample.table.evidence).weights.items() if n not in names}
