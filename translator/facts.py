@@ -11,7 +11,7 @@ from rapidfuzz.process import extractOne
 
 from ..indexer.language.tokenizer import UNSPACED
 from ..indexer.stores.generation import Generation
-from .names import NameJudge
+from .names import NameJudge, follows_german_article
 
 _LETTER = rf"[\p{{L}}--{UNSPACED}]"
 _ALPHANUMERIC = rf"[[\p{{L}}\d]--{UNSPACED}]"
@@ -73,6 +73,8 @@ class FactChecker:
         words = [word for word in _WORD.findall(folded) if len(word) > 3]
         for fact, suspect in self._candidates(source, "\n".join([source, *others]), spelled_in="\n".join(others[:3])):
             if fact.count(folded) >= (1 if suspect else fact.times):
+                continue
+            if suspect and follows_german_article(fact.label, source) and self._names.is_german(source):
                 continue
             # London for Londres, and T-shirt for T-Shirt, have not gone missing.
             adapted = suspect and extractOne(fold(fact.label), words, scorer=ratio, score_cutoff=60)

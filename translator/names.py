@@ -22,7 +22,15 @@ CAPITALISE_NOUNS = ("de", "lb")
 _NAME_GAP = 1.9  # in Zipf units, which are powers of ten
 _FAMILIAR = 2.0
 _COMMON = 3.7
+_ARTICLE = r"(?:(?i:[km]?ein|sein|ihr)(?:e[mnrs]?)?|(?i:de[mnrs]|die|das|[ai]m|[ai]ns|beim|vom|zu[mr]))"
 _SENTENCE_ENDS = frozenset('.!?:;"„“«»(¿¡')
+
+
+def follows_german_article(word: str, source: str) -> bool:
+    """As in "auf einer grünen Wiese", which marks a common noun far more often than a name."""
+    return word.istitle() and bool(
+        regex.search(rf"\b{_ARTICLE}(?: \p{{Ll}}[\w-]*e[mnrs]?,?)* {regex.escape(word)}\b", source)
+    )
 
 
 class NameJudge:
@@ -49,6 +57,9 @@ class NameJudge:
             if before.istitle() and before in split_cased(translation):
                 return "name" if self._by_frequency(before, language) == "name" else verdict
         return verdict
+
+    def is_german(self, source: str) -> bool:
+        return (self._source_language or identify(source)[0]) == "de"
 
     def is_surely_name(self, word: str, source: str, translations: Sequence[str]) -> bool:
         """Whether to miss a capitalised word. If no translation keeps it, it may just have been translated."""

@@ -119,8 +119,11 @@ class Options:
             store = EmbeddedStore(assemble([], [], target))
         else:
             raise InputError("no index is named; give --index, or --target-language to do without a collection")
-        if target and target != store.generation.manifest.language:
-            raise InputError(f"the captions are in {store.generation.manifest.language}; leave out --target-language")
+        language = store.generation.manifest.language
+        if target and target != language:
+            raise InputError(f"the captions are in {language}; leave out --target-language")
+        if self._phrase_model and (own := self._phrase_model.target_store().generation.manifest.language) != language:
+            raise InputError(f"{self.bilingual or self.model}: is for {own}, not {language}; give a matching --index")
         return store
 
     def __post_init__(self) -> None:

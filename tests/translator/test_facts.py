@@ -83,6 +83,7 @@ def test_fluency_costs_no_fact_and_mends_untranslated_nouns(write, tmp_path, met
         ("Stuhl Nr. 14 von Thonet, 1859", "Chair No. by the maker, 1895", ["14", "1859", "Thonet"]),
         ("Ein Kind mit einem Hut und einem Rock am See", "A child with a hat and a skirt at the lake", []),
         ("Ein Mann im T-Shirt spielt Gitarre", "A man in a t-shirt plays guitar", []),
+        ("Ein Mops im Sprung auf einer grünen Wiese", "A pug jumping in a green meadow", []),
         ("Une vue de Londres par Monet", "A view of London", ["Monet"]),
     ],
 )

@@ -12,7 +12,7 @@ from pivots import InputError
 
 def explained(tmp_path, **arguments):
     pivots.translate(**arguments, explain=tmp_path / "explain.jsonl")
-    return [json.loads(line) for line in (tmp_path / "explain.jsonl").read_text().splitlines()]
+    return [json.loads(line) for line in (tmp_path / "explain.jsonl").read_bytes().splitlines()]
 
 
 def test_the_picture_settles_what_the_text_cannot(park, target):

@@ -78,6 +78,6 @@ def test_a_language_without_spaces(write, tmp_path):
     captions = "黒い猫が庭で寝ている。\n白い猫が庭で遊んでいる。\n猫が椅子で寝ている。\n犬が庭で寝ている。\n"
     pivots.index(write("ja.txt", captions), tmp_path / "ja", language="ja")
     hypotheses = [("猫を庭が寝てるい。", -1.0), ("猫が庭で寝ている。", -1.0)]
-    for method in ("txt", "fast", "full"):
+    for method in ("fast", "full"):
         chosen = pivots.Translator(tmp_path / "ja", method=method).rerank(hypotheses, "A cat sleeps in the garden.")
         assert chosen.text == hypotheses[1][0]

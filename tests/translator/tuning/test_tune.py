@@ -48,7 +48,9 @@ def test_image_pivots_gain_on_the_real_test_set(flickr_index, data, tmp_path):
         files = {"nbest": folder / f"{part}.nbest.gz", "image_list": folder / f"{part}.images"}
         return files | {"index": flickr_index, "vectors": folder / "siglip.npz"}
 
-    weights = pivots.tune(**inputs("dev"), ref=folder / "dev.en", method="cnn", lowercase=True, kn=0, neighbours=30)
+    weights = pivots.tune(
+        **inputs("dev"), ref=folder / "dev.en", method="cnn", lowercase=True, kn=0, neighbours=30, cutoff=2
+    )
     pivots.translate(**inputs("test"), weights=weights, output=tmp_path / "cnn")
     pivots.translate(**inputs("test"), method="decoder", output=tmp_path / "decoder")
     decoder, cnn = pivots.evaluate(tmp_path / "decoder", tmp_path / "cnn", ref=folder / "test.en", lowercase=True)
