@@ -52,7 +52,10 @@ class FactChecker:
         self._names = NameJudge(collection, source_language)
 
     def lost(self, source: str, texts: Sequence[str]) -> list[list[str]]:
-        """For each text, the facts that it has fewer times than both the source and the first text."""
+        """For each text, the facts that it has fewer times than both the source and the first text.
+
+        A number that neither of those has counts too.
+        """
         lost: list[list[str]] = [[] for _ in texts]
         if not source or len(texts) < 2:
             return lost
@@ -65,7 +68,27 @@ class FactChecker:
                 for row in rows:
                     if verdict == "name" or (verdict == "unsure" and _only_drops(best, folded[row])):
                         lost[row].append(fact.label)
+        for number in sorted(self._invented(source, texts)):
+            fact = Fact(number, self._number_pattern(number))
+            for row, text in enumerate(texts[1:], 1):
+                if fact.count(fold(text)):
+                    lost[row].append(f"adds {number}")
         return lost
+
+    def _invented(self, source: str, texts: Sequence[str]) -> set[str]:
+        """Numbers that some text has, but neither the source nor the first text."""
+        values = {word: str(value) for value, word in _spellings(self._language).items()}
+
+        def numbers(text: str) -> set[str]:
+            chunks = " ".join(set(fold(text).split()))
+            return {*_NUMBER.findall(chunks), *(values[word] for word in _WORD.findall(chunks) if word in values)}
+
+        new = numbers(" ".join(texts[1:])) - numbers(texts[0])
+        if not new or regex.search(UNSPACED, source):  # where number words cannot be told from the rest
+            return set()
+        spelled = (str(value) for word in _WORD.findall(source) for value in _values_of_words().get(word.lower(), ()))
+        known = " ; ".join([fold(source), fold(texts[0]), *spelled])
+        return {number for number in new if not Fact(number, self._number_pattern(number)).count(known)}
 
     def missing(self, source: str, translation: str, others: Sequence[str] = ()) -> list[str]:
         """The facts of the source that `translation` lacks. Names are easier to tell where `others` keep them."""
@@ -75,6 +98,8 @@ class FactChecker:
             if fact.count(folded) >= (1 if suspect else fact.times):
                 continue
             if suspect and follows_german_article(fact.label, source) and self._names.is_german(source):
+                continue
+            if suspect and len(fact.label) <= 3 and f"{fact.label.title()}. " in source:  # Nr., St., Inv.
                 continue
             # London for Londres, and T-shirt for T-Shirt, have not gone missing.
             adapted = suspect and extractOne(fold(fact.label), words, scorer=ratio, score_cutoff=60)

@@ -89,4 +89,6 @@ def _library(name: str, extra: str) -> ModuleType:
     try:
         return import_module(name)
     except ImportError:
-        raise InputError(f"this text needs the package {name}; run pip install 'caption-pivots[{extra}]'") from None
+        raise InputError(
+            f"this text needs the package {name}; install caption-pivots with its `{extra}` extra"
+        ) from None
