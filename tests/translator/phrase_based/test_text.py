@@ -38,7 +38,7 @@ def test_words(side, text, words):
 
 def test_a_missing_library_is_named_with_its_cure(monkeypatch):
     monkeypatch.setitem(sys.modules, "text_to_num", None)
-    with pytest.raises(pivots.InputError, match=r"caption-pivots\[digits\]"):
+    with pytest.raises(pivots.InputError, match="its `digits` extra"):
         Preprocessor("en", digits=True).words("two")
 
 
