@@ -107,7 +107,7 @@ class Inputs(Options):
             raise InputError(f"{method} needs the segments' pictures; add --image-list, or use --method txt")
         if method == "cnn" and not manifest.vectors:
             raise InputError("the index has no image vectors; index with --images or --vectors, or use --method txt")
-        need_vectors = reranker.uses_vectors and bool(self.image_list and manifest.vectors)
+        need_vectors = reranker.needs_vectors and bool(self.image_list)
         if need_vectors and not (self.images or self.vectors):
             raise InputError(f"{self.image_list}: its pictures are not given; add --images or --vectors")
         source = self.picture_source(reranker)

@@ -14,7 +14,7 @@ from ..indexer.language.idf import has_frequencies
 from ..indexer.language.tokenizer import split_cased
 from ..indexer.stores.generation import Generation
 from .frequencies import zipf
-from .languages import identify
+from .languages import language_of
 
 Verdict = Literal["name", "unsure", "common"]
 
@@ -47,7 +47,7 @@ class NameJudge:
         kept = [token for token in split_cased(translation) if token.lower() == word.lower()]
         if len(word) == 1 or (kept and translation != translation.lower() and all(map(str.islower, kept))):
             return "common"
-        language = self._source_language or identify(source)[0]
+        language = language_of(source, self._source_language)
         in_title = all(token[0].isupper() for token in tokens if token.isalpha() and len(token) > 3)
         if not (opens or in_title or language in CAPITALISE_NOUNS):
             return "name"
@@ -59,7 +59,7 @@ class NameJudge:
         return verdict
 
     def is_german(self, source: str) -> bool:
-        return (self._source_language or identify(source)[0]) == "de"
+        return language_of(source, self._source_language) == "de"
 
     def is_surely_name(self, word: str, source: str, translations: Sequence[str]) -> bool:
         """Whether to miss a capitalised word. If no translation keeps it, it may just have been translated."""
@@ -67,7 +67,7 @@ class NameJudge:
             return self.judge(word, source, keeping) == "name"
         if self.judge(word, source, source) != "name":
             return False
-        language = self._source_language or identify(source)[0]
+        language = language_of(source, self._source_language)
         if word != word.capitalize() or not (language in CAPITALISE_NOUNS or source.lstrip().startswith(word)):
             return True
         # Between words that are rare abroad, as names are, and words that are common there by chance (Hut, Kind).

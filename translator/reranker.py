@@ -42,6 +42,11 @@ class Reranker:
             f.needs == "picture" for f in self.features(self.weights.names).values()
         )
 
+    @property
+    def needs_vectors(self) -> bool:
+        """Whether pictures are worth encoding: the weights use vectors, and the index has some."""
+        return self.uses_vectors and bool(self.finder.store.generation.manifest.vectors)
+
     def features(self, names: Iterable[str]) -> dict[str, Feature]:
         found = {}
         for name in names:

@@ -33,8 +33,8 @@ class Translator:
         given = Options(index=index, **options)
         self._reranker = given.reranker()
         self._drafter = Drafter(given, self._reranker)
-        self._manifest = self._reranker.finder.store.generation.manifest
-        self._pictures = PictureSource(self._manifest, encoder=self._reranker.models.encoder)
+        manifest = self._reranker.finder.store.generation.manifest
+        self._pictures = PictureSource(manifest, encoder=self._reranker.models.encoder)
 
     def translate(self, caption: str, image: Image = None) -> Translation:
         return next(self.translate_many([caption], [image]))
@@ -66,7 +66,7 @@ class Translator:
 
     def _look_at(self, images: Sequence[Image]) -> list[Picture | None]:
         pictures = [_picture(image) for image in images if image is not None]
-        if self._reranker.uses_vectors and self._manifest.vectors:
+        if self._reranker.needs_vectors:
             pictures = self._pictures.with_vectors(pictures)
         for picture in pictures:
             if picture.fault:

@@ -13,6 +13,12 @@ SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
 
 
+def runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """The numbers from each start, so many of them, end to end."""
+    shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    return shifts + np.arange(len(shifts))
+
+
 @dataclass(frozen=True)
 class Ragged:
     """Rows of different lengths: row i is `values[offsets[i]:offsets[i + 1]]`."""
@@ -48,8 +54,7 @@ class Ragged:
     def take(self, rows: np.ndarray) -> "Ragged":
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
-        shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
-        return Ragged.from_lengths(self.values[shifts + np.arange(len(shifts))], lengths)
+        return Ragged.from_lengths(self.values[runs(starts, lengths)], lengths)
 
     def sums(self, numbers: np.ndarray) -> np.ndarray:
         """Per row, the sum of `numbers`, which has an entry for each value."""

@@ -3,6 +3,7 @@
 import gzip
 import os
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
@@ -64,7 +65,8 @@ def translate_table(
     sheet = _open(path, columns)
     names = [translation_column, f"{translation_column}_confidence", f"{translation_column}_flag"]
     _check_columns(sheet, path, names, columns, overwrite)
-    total = sum(bool(check_source(item.caption, f"{path}, row {item.number}").strip()) for item in sheet.items())
+    filled = Counter(bool(check_source(item.caption, f"{path}, row {item.number}").strip()) for item in sheet.items())
+    total = filled[True]
     if not total:
         raise InputError(f"{path}: its caption column is empty; name another with --caption-column")
 
@@ -81,7 +83,7 @@ def translate_table(
 
         def outcomes() -> Iterator[Outcome]:
             nonlocal flagged
-            for outcome in counted(rows.translate(sheet.items()), "Translating", sum(1 for _ in sheet.items()), "rows"):
+            for outcome in counted(rows.translate(sheet.items()), "Translating", filled.total(), "rows"):
                 flagged += bool(outcome.flag)
                 yield outcome
 
@@ -142,7 +144,7 @@ def _row_translator(given: Inputs, sheet: Sheet, path: Path, journal: Journal, t
     if not has_files:  # names in a table are usually relative to the table
         given = replace(given, images=path.parent)
     pictures = given.picture_source(reranker)
-    if reranker.uses_vectors and reranker.finder.store.generation.manifest.vectors:
+    if reranker.needs_vectors:
         pictures.check_some_exist(item.image for item in sheet.items())
     drafter = Drafter(given, reranker)
     first_pass = drafter.first_pass([item.caption for item in examples])

@@ -56,8 +56,7 @@ class RowTranslator:
     def _batch(self, items: Sequence[Item], position: int) -> list[Outcome]:
         sources = [check_source(item.caption.strip(), f"row {item.number}") for item in items]
         names = [item.image if source else "" for item, source in zip(items, sources, strict=True)]
-        need_vectors = self.reranker.uses_vectors and bool(self.reranker.finder.store.generation.manifest.vectors)
-        pictures = self.pictures.named(names, need_vectors)
+        pictures = self.pictures.named(names, self.reranker.needs_vectors)
         self.faults.update((p.name, p.fault) for p in pictures if p and p.fault)
         keys = [("row", source, *_identity(picture)) for source, picture in zip(sources, pictures, strict=True)]
         known = {key: own for key in keys if not self.record and key[1] and (own := self.journal.get(*key))}

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ...indexer.errors import InputError
-from ...indexer.language.corpus import Ragged
+from ...indexer.language.corpus import Ragged, runs
 from ...indexer.parallel import map_threads
 from ..nbest import Hypothesis
 from ..options import MAX_BEAM
@@ -118,7 +118,7 @@ class PhraseDecoder:
         known = np.flatnonzero(places >= 0)
         firsts = table.offsets[places[known]]
         counts = table.offsets[places[known] + 1] - firsts
-        rows = _runs(firsts, counts)
+        rows = runs(firsts, counts)
         unknown = np.flatnonzero(places[::LONGEST] < 0)
         first_use = {words[at]: at for at in unknown[::-1].tolist()}
         copies = np.array([-1 - first_use[words[at]] for at in unknown.tolist()], np.int32)
@@ -126,7 +126,7 @@ class PhraseDecoder:
         spans = np.concatenate([np.repeat(known, counts), LONGEST * unknown])
         lengths = table.lengths[rows].astype(np.int64)
         phrases = Ragged.from_lengths(
-            np.concatenate([self.tables.target_text.values[_runs(table.starts[rows], lengths)], copies]),
+            np.concatenate([self.tables.target_text.values[runs(table.starts[rows], lengths)], copies]),
             np.concatenate([lengths, np.ones(len(unknown), np.int64)]),
         )
         links = np.concatenate([table.links[rows], np.ones(len(unknown), np.int64)])
@@ -156,11 +156,6 @@ class PhraseDecoder:
                     text, score, features, segmentation, alignment, pieces=None if pieces == text else pieces
                 )
         return list(found.values())
-
-
-def _runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """The numbers from each start, so many of them, end to end."""
-    return np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
 
 
 def _structures(drafts: Drafts) -> Iterator[tuple[tuple[Any, ...], tuple[Any, ...]]]:

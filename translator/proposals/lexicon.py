@@ -18,7 +18,7 @@ from ..facts import number_words
 from ..features.evidence import Evidence
 from ..features.models import SentenceEncoder
 from ..frequencies import commonest_words, zipf
-from ..languages import identify
+from ..languages import language_of
 from ..names import CAPITALISE_NOUNS, NameJudge
 
 WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}]--{UNSPACED}]+")
@@ -46,7 +46,7 @@ class Lexicon:
 
 def build_lexicon(evidence: Evidence, bases: Sequence[str], pivot_rows: np.ndarray) -> Lexicon:
     collection, encoder = evidence.collection, evidence.models.sentences
-    target, language = collection.manifest.language, evidence.source_language or identify(evidence.source)[0]
+    target, language = collection.manifest.language, language_of(evidence.source, evidence.source_language)
     source = [word for word in split_cased(evidence.source) if WORD.fullmatch(word)]
     if not source or not has_frequencies(target) or not has_frequencies(language):
         return Lexicon({}, [])
