@@ -1,46 +1,30 @@
 """`pivots translate --table`: a catalogue comes back in its own format, with its translations."""
 
-import gzip
 import os
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from ...indexer.collection.tables import Columns, column_key, open_table
+from ...indexer.collection.tables import Columns, column_key
 from ...indexer.errors import InputError
-from ...indexer.files import PathLike, atomic_write, check_outputs, file_digest, suffix
+from ...indexer.files import PathLike, check_outputs, file_digest, suffix
 from ...indexer.progress import counted, log, some_of
 from ..drafting import Drafter
 from ..inputs import Inputs
 from ..outputs import Outputs
 from ..segments import check_source
-from .delimited import Delimited
+from .formats import open_sheet
 from .journal import Journal, open_journal
-from .records import Records
-from .rows import Outcome, RowTranslator, settings_digest
+from .output import writing_table
+from .rows import Outcome, RowTranslator
+from .settings import settings_digest
 from .sheet import Item, Sheet
-
-
-@dataclass(frozen=True)
-class CatalogueSummary:
-    captions: int  # rows whose caption is not blank
-    seconds: float  # that the run took; for a sample, that the whole would take
-    flagged: int = 0
-    reused: int = 0  # rows that an earlier run or an earlier row had done
-    faults: dict[str, str] = field(default_factory=dict)  # pictures that could not be used, and why
-    sample: Sequence[tuple[Item, Outcome]] = ()
-
-    def preview(self) -> str:
-        lines = []
-        for item, own in self.sample:
-            notes = "; ".join(filter(None, [f"confidence {own.confidence:.2f}", own.flag]))
-            lines.append(f"Row {item.number}: {item.caption}\n  -> {own.translation}  ({notes})")
-        return "\n".join([*lines, f"All {self.captions:,} captions would take about {self.seconds / 60:,.1f} minutes."])
+from .summary import CatalogueSummary
 
 
 def translate_table(
@@ -62,7 +46,7 @@ def translate_table(
     target = Path(output) if isinstance(output, str | os.PathLike) else None
     _check_request(path, given, output, sample)
     check_outputs([target, *outputs.files()], [path, *given.files()])
-    sheet = _open(path, columns)
+    sheet = open_sheet(path, columns)
     names = [translation_column, f"{translation_column}_confidence", f"{translation_column}_flag"]
     _check_columns(sheet, path, names, columns, overwrite)
     filled = Counter(bool(check_source(item.caption, f"{path}, row {item.number}").strip()) for item in sheet.items())
@@ -87,26 +71,16 @@ def translate_table(
                 flagged += bool(outcome.flag)
                 yield outcome
 
-        if target:
-            _write_file(sheet, path, target, names, outcomes(), journal, overwrite)
-        else:
-            sheet.write(output, names, outcomes())  # type: ignore[arg-type]
+        before = file_digest(path)
+        file: Any = stack.enter_context(writing_table(target, journal, overwrite)) if target else output
+        sheet.write(file, names, outcomes())
+        if file_digest(path) != before:
+            raise InputError(f"{path}: changed during the run; run again, which repeats only the changed rows")
     if rows.faults:
         listed = some_of([f"{name} ({fault})" for name, fault in rows.faults.items()], 20)
         log.warning(f"{len(rows.faults):,} pictures could not be used, so only text served their rows: {listed}")
     log.info(f"Translated {total:,} captions ({rows.reused:,} were done already); {flagged:,} are flagged.")
     return CatalogueSummary(total, time.perf_counter() - started, flagged, rows.reused, rows.faults)
-
-
-def _open(path: Path, columns: Columns) -> Sheet:
-    if suffix(path) in (".jsonl", ".ndjson"):
-        return Records(path, columns)
-    table = open_table(path, columns)
-    if table.delimiter:
-        return Delimited(table)
-    from .workbook import Workbook
-
-    return Workbook(table)
 
 
 def _check_request(path: Path, given: Inputs, output: object, sample: int | None) -> None:
@@ -161,28 +135,3 @@ def _sample(rows: RowTranslator, items: Sequence[Item], total: int) -> Catalogue
         sample = list(zip(items, rows.translate(items), strict=True))
     seconds = (time.perf_counter() - started) / len(items) * total
     return CatalogueSummary(total, seconds, sum(bool(own.flag) for _, own in sample), faults=rows.faults, sample=sample)
-
-
-def _write_file(
-    sheet: Sheet,
-    path: Path,
-    target: Path,
-    names: Sequence[str],
-    added: Iterator[Outcome],
-    journal: Journal,
-    overwrite: bool,
-) -> None:
-    """A run takes long enough for someone to edit either file meanwhile, so both are checked again at its end."""
-    before = file_digest(path)
-    with atomic_write(target) as file:
-        if target.suffix.lower() == ".gz":
-            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
-                sheet.write(packed, names, added)  # type: ignore[arg-type]
-        else:
-            sheet.write(file, names, added)
-        file.flush()
-        if file_digest(path) != before:
-            raise InputError(f"{path}: changed during the run; run again, which repeats only the changed rows")
-        if not overwrite:
-            journal.check_unedited(target)
-        journal.will_write(file_digest(Path(file.name)))

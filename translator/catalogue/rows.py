@@ -2,24 +2,16 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from importlib import metadata
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
-import orjson
-
-from ...indexer.files import file_digest
 from ...indexer.images.pictures import Picture
 from ...indexer.images.source import PictureSource
-from ...indexer.neural import model_digest
 from ..drafting import BATCH, Drafter
 from ..first_pass import FirstPass
-from ..inputs import Inputs
 from ..nbest import parse_nbest
 from ..nbest.json_lines import json_line
-from ..options import Options
 from ..outputs import Record
 from ..reranker import Reranker
 from ..segments import Segment, check_source
@@ -87,21 +79,3 @@ def _identity(picture: Picture | None) -> tuple[object, ...]:
         return ()
     vector = None if picture.vector is None else hashlib.sha256(picture.vector.tobytes()).hexdigest()
     return picture.name, picture.digest and picture.digest.hex(), vector, *sorted(picture.categories)
-
-
-def settings_digest(given: Inputs, reranker: Reranker, source_language: str | None) -> str:
-    """Of everything but the rows that a translation depends on."""
-    functions = [getattr(feature.compute, "__code__", None) for feature in reranker.extra.values()]
-    code = [Path(own.co_filename) for own in functions if own]
-    parts = [
-        metadata.version("caption-pivots"),
-        reranker.finder.store.generation.manifest.to_json(),
-        asdict(reranker.weights),
-        [source_language, given.beam, given.mvn, given.mvd, given.own_captions, given.proposals],
-        [
-            model_digest(str(name)) or str(name)
-            for name in (given.model, given.bilingual, reranker.models.sentences.name)
-        ],
-        [file_digest(path).hex() for path in (*Options.files(given), *code) if path.is_file()],
-    ]
-    return hashlib.sha256(orjson.dumps(parts)).hexdigest()

@@ -11,7 +11,8 @@ from samples import as_options
 
 import pivots
 from pivots import Columns, InputError
-from pivots.translator.catalogue import _open, rows
+from pivots.translator.catalogue import rows
+from pivots.translator.catalogue.formats import open_sheet
 from pivots.translator.first_pass.neural import NeuralFirstPass
 
 OPTIONS = {"model": "google-t5/t5-small", "source_language": "en", "target_language": "de", "method": "fast", "beam": 2}
@@ -20,7 +21,7 @@ TABLE = "id,caption\n1,A dog runs.\n2,\n3,A dog runs.\n4,The house is small.\n5,
 
 def with_cells(path, cells, names=("t", "c")):
     file = io.BytesIO()
-    _open(path, Columns()).write(file, names, iter(cells))
+    open_sheet(path, Columns()).write(file, names, iter(cells))
     return file.getvalue()
 
 

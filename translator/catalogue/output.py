@@ -1,0 +1,25 @@
+"""The file that a translated catalogue goes into."""
+
+import gzip
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from ...indexer.files import atomic_write, file_digest
+from .journal import Journal
+
+
+@contextmanager
+def writing_table(target: Path, journal: Journal, overwrite: bool) -> Iterator[IO[bytes]]:
+    """A run takes long enough for someone to edit `target` meanwhile, so it is checked again at the end."""
+    with atomic_write(target) as file:
+        if target.suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
+                yield packed  # type: ignore[misc]
+        else:
+            yield file
+        file.flush()
+        if not overwrite:
+            journal.check_unedited(target)
+        journal.will_write(file_digest(Path(file.name)))
