@@ -9,6 +9,7 @@ import orjson
 
 from ...indexer.files import file_digest
 from ...indexer.neural import model_digest
+from ..first_pass import is_phrase_model
 from ..inputs import Inputs
 from ..options import Options
 from ..reranker import Reranker
@@ -23,10 +24,15 @@ def settings_digest(given: Inputs, reranker: Reranker, source_language: str | No
         reranker.finder.store.generation.manifest.to_json(),
         asdict(reranker.weights),
         [source_language, given.beam, given.mvn, given.mvd, given.own_captions, given.proposals],
-        [
-            model_digest(str(name)) or str(name)
-            for name in (given.model, given.bilingual, reranker.models.sentences.name)
-        ],
+        [_model_identity(str(name)) for name in (given.model, given.bilingual, reranker.models.sentences.name)],
         [file_digest(path).hex() for path in (*Options.files(given), *code) if path.is_file()],
     ]
     return hashlib.sha256(orjson.dumps(parts)).hexdigest()
+
+
+def _model_identity(name: str) -> str:
+    if is_phrase_model(name):
+        from ..phrase_based.folder import training_digest
+
+        return training_digest(Path(name))
+    return model_digest(name) or name

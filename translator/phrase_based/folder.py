@@ -8,7 +8,7 @@ from pathlib import Path
 import orjson
 
 from ...indexer.errors import InputError, StoreError
-from ...indexer.files import atomic_write, read_json
+from ...indexer.files import atomic_write, file_digest, read_json
 from ...indexer.stores.embedded import POINTER, Folder
 from ...indexer.stores.generation import Generation
 from ...indexer.stores.interface import Store
@@ -55,3 +55,8 @@ def read_model(folder: Path) -> tuple[Tables, Store]:
         return Tables.from_arrays(store.generation.arrays), store
     except (StoreError, KeyError, TypeError, ValueError):
         raise damaged from None
+
+
+def training_digest(folder: Path) -> str:
+    """New each time that the model is trained, since the pointer names the generation that holds its arrays."""
+    return file_digest(folder / _INDEX / POINTER).hex()

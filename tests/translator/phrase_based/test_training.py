@@ -113,3 +113,12 @@ def test_a_damaged_model_is_refused(folder, tmp_path, damage, message):
 def test_stored_keys_are_splitmix64():
     """Its first output for seed 0. Models on disk depend on this never changing."""
     assert int(run_keys(np.zeros(1, np.int32), 1)[0, 0]) % 2**64 == 0xE220A8397B1DCDAF
+
+
+def test_a_catalogue_starts_afresh_once_its_model_is_trained_again(write, tmp_path):
+    model, table, output = tmp_path / "model", write("c.csv", "caption\nHunde\n"), tmp_path / "out.csv"
+    pivots.index(write("captions.txt", "A cat.\n"), tmp_path / "index")
+    for word in ("dogs", "hounds"):
+        pivots.train(write("de", "Hunde\n"), write("en", f"{word}\n"), model, "de", "en", replace=True)
+        pivots.translate_table(table, output, index=tmp_path / "index", model=model, method="decoder")
+        assert f"Hunde,{word}," in output.read_text()
