@@ -2,11 +2,9 @@
 
 import os
 import time
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,15 +14,15 @@ from ...indexer.files import PathLike, check_outputs, file_digest, suffix
 from ...indexer.progress import counted, log, some_of
 from ..drafting import Drafter
 from ..inputs import Inputs
-from ..outputs import Outputs
-from ..segments import check_source
+from ..outputs import Outputs, Record
 from .formats import open_sheet
 from .journal import Journal, open_journal
 from .output import writing_table
-from .rows import Outcome, RowTranslator
+from .rows import RowTranslator
 from .settings import settings_digest
 from .sheet import Item, Sheet
 from .summary import CatalogueSummary
+from .survey import spread, survey
 
 
 def translate_table(
@@ -49,38 +47,30 @@ def translate_table(
     sheet = open_sheet(path, columns)
     names = [translation_column, f"{translation_column}_confidence", f"{translation_column}_flag"]
     _check_columns(sheet, path, names, columns, overwrite)
-    filled = Counter(bool(check_source(item.caption, f"{path}, row {item.number}").strip()) for item in sheet.items())
-    total = filled[True]
-    if not total:
-        raise InputError(f"{path}: its caption column is empty; name another with --caption-column")
+    digest, found = file_digest(path), survey(sheet, str(path))
 
     with ExitStack() as stack:
-        journal = stack.enter_context(open_journal(target))
+        # A sample has a journal of its own, or trying other settings would discard an interrupted run's work.
+        journal = stack.enter_context(open_journal(None if sample else target))
         if target and not overwrite and not sample:
             journal.check_unedited(target)
-        rows = _row_translator(given, sheet, path, journal, total)
-        if outputs.wanted:
-            rows.record = stack.enter_context(outputs.recording(given, rows.reranker))
+        rows = _row_translator(given, sheet, path, journal, found.examples)
+        record = stack.enter_context(outputs.recording(given, rows.reranker)) if outputs.wanted else None
         if sample:
-            return _sample(rows, _spread(sheet, total, sample), total)
-        started, flagged = time.perf_counter(), 0
-
-        def outcomes() -> Iterator[Outcome]:
-            nonlocal flagged
-            for outcome in counted(rows.translate(sheet.items()), "Translating", filled.total(), "rows"):
-                flagged += bool(outcome.flag)
-                yield outcome
-
-        before = file_digest(path)
+            return _sample(rows, spread(sheet, found.captions, sample), found.captions, record)
+        started = time.perf_counter()
+        translated = counted(rows.translate(sheet.items(), record), "Translating", found.rows, "rows")
         file: Any = stack.enter_context(writing_table(target, journal, overwrite)) if target else output
-        sheet.write(file, names, outcomes())
-        if file_digest(path) != before:
+        sheet.write(file, names, ((item.number, outcome) for item, outcome in translated))
+        if file_digest(path) != digest:
             raise InputError(f"{path}: changed during the run; run again, which repeats only the changed rows")
     if rows.faults:
         listed = some_of([f"{name} ({fault})" for name, fault in rows.faults.items()], 20)
         log.warning(f"{len(rows.faults):,} pictures could not be used, so only text served their rows: {listed}")
-    log.info(f"Translated {total:,} captions ({rows.reused:,} were done already); {flagged:,} are flagged.")
-    return CatalogueSummary(total, time.perf_counter() - started, flagged, rows.reused, rows.faults)
+    log.info(
+        f"Translated {found.captions:,} captions ({rows.reused:,} were done already); {rows.flagged:,} are flagged."
+    )
+    return CatalogueSummary(found.captions, time.perf_counter() - started, rows.flagged, rows.reused, rows.faults)
 
 
 def _check_request(path: Path, given: Inputs, output: object, sample: int | None) -> None:
@@ -90,10 +80,13 @@ def _check_request(path: Path, given: Inputs, output: object, sample: int | None
         raise InputError(f"--sample is {sample}; give a number of rows")
     if not path.is_file():
         raise InputError(f"{path}: not a file; a table is read more than once, so it cannot be a pipe")
+    is_workbook = suffix(path) in (".xlsx", ".xlsm")
     if isinstance(output, str | os.PathLike):
-        if suffix(Path(output)) != suffix(path):
+        # A workbook is an archive already, and cannot be written through a compressor.
+        ending = Path(output).suffix.lower() if is_workbook else suffix(Path(output))
+        if ending != suffix(path):
             raise InputError(f"{output}: a table comes back in its own format; end the name in {suffix(path)}")
-    elif not sample and (output is None or suffix(path) in (".xlsx", ".xlsm")):
+    elif not sample and (output is None or is_workbook):
         raise InputError(f"{path}: name the table to write with -o")
 
 
@@ -104,14 +97,8 @@ def _check_columns(sheet: Sheet, path: Path, names: Sequence[str], columns: Colu
         raise InputError(f"{path}: has a column {taken[0]!r} already; add --overwrite, or --translation-column NAME")
 
 
-def _spread(sheet: Sheet, total: int, count: int) -> list[Item]:
-    """`count` rows with captions, evenly from first to last."""
-    filled = (item for item in sheet.items() if item.caption.strip())
-    return list(islice(filled, 0, max(1, total // count) * count, max(1, total // count)))
-
-
-def _row_translator(given: Inputs, sheet: Sheet, path: Path, journal: Journal, total: int) -> RowTranslator:
-    reranker, examples = given.reranker(), _spread(sheet, total, 200)
+def _row_translator(given: Inputs, sheet: Sheet, path: Path, journal: Journal, examples: list[str]) -> RowTranslator:
+    reranker = given.reranker()
     has_files = bool(given.images or given.vectors or given.instances)
     if has_files and not sheet.has_images:
         raise InputError(f"{path}: has no column of picture names; name it with --image-column")
@@ -121,17 +108,16 @@ def _row_translator(given: Inputs, sheet: Sheet, path: Path, journal: Journal, t
     if reranker.needs_vectors:
         pictures.check_some_exist(item.image for item in sheet.items())
     drafter = Drafter(given, reranker)
-    first_pass = drafter.first_pass([item.caption for item in examples])
+    first_pass = drafter.first_pass(examples)
     journal.start(settings_digest(given, reranker, getattr(first_pass, "source_language", None)))
     return RowTranslator(reranker, drafter, first_pass, pictures, journal)
 
 
-def _sample(rows: RowTranslator, items: Sequence[Item], total: int) -> CatalogueSummary:
+def _sample(rows: RowTranslator, items: Sequence[Item], total: int, record: Record | None) -> CatalogueSummary:
     """A made-up row goes first, so that loading the models is not timed."""
-    with open_journal(None) as rows.journal:
-        record, rows.record = rows.record, None
-        list(rows.translate([items[0]._replace(caption=f"{items[0].caption} ({items[0].caption})")]))
-        rows.record, started = record, time.perf_counter()
-        sample = list(zip(items, rows.translate(items), strict=True))
+    opening = items[0].caption.strip()[:200]
+    list(rows.translate([items[0]._replace(caption=f"{opening} ({opening})")]))
+    started = time.perf_counter()
+    sample = list(rows.translate(items, record))
     seconds = (time.perf_counter() - started) / len(items) * total
     return CatalogueSummary(total, seconds, sum(bool(own.flag) for _, own in sample), faults=rows.faults, sample=sample)

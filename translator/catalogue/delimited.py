@@ -3,7 +3,7 @@
 import codecs
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain, islice, pairwise
 from typing import IO
 
@@ -11,13 +11,13 @@ from xopen import xopen
 
 from ...indexer.files import numbered_lines
 from .grid import Grid
-from .sheet import Cells
+from .sheet import Added
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 
 
 class Delimited(Grid):
-    def write(self, file: IO[bytes], names: Sequence[str], added: Iterator[Cells]) -> None:
+    def write(self, file: IO[bytes], names: Sequence[str], added: Added) -> None:
         with xopen(self.table.path, "rb", threads=0) as original:
             if original.read(3) == codecs.BOM_UTF8:
                 file.write(codecs.BOM_UTF8)
@@ -32,16 +32,14 @@ class Delimited(Grid):
             file.write(text.encode())
 
     def _changed(self, text: str, cells: Sequence[str], new: Mapping[int, str | float]) -> str:
-        body, delimiter = text.rstrip("\r\n"), self.table.delimiter or ","
-        written = [body, *[""] * (len(cells) - 1)]
-        if new and min(new) < len(cells):
-            written = list(map(self._quoted, cells))
-        written += [""] * (max(new, default=0) + 1 - len(cells))
-        for at, value in new.items():
-            written[at] = self._added(value)
-        if written[0] is body:
-            del written[1 : len(cells)]
-        return delimiter.join(written) + text[len(body) :]
+        body, width = text.rstrip("\r\n"), max(len(cells), max(new, default=0) + 1)
+        appends_only = all(at >= len(cells) for at in new)
+        kept = [body] if appends_only else [self._placed(new, at, cell) for at, cell in enumerate(cells)]
+        appended = [self._placed(new, at, "") for at in range(len(cells), width)]
+        return (self.table.delimiter or ",").join(kept + appended) + text[len(body) :]
+
+    def _placed(self, new: Mapping[int, str | float], at: int, old: str) -> str:
+        return self._added(new[at]) if at in new else self._quoted(old)
 
     def _added(self, value: str | float) -> str:
         if not isinstance(value, str):

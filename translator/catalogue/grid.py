@@ -7,7 +7,7 @@ from itertools import count
 
 from ...indexer.collection import cell_text
 from ...indexer.collection.tables import Row, Table, column_key
-from .sheet import Cells, Item
+from .sheet import Added, Item
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Grid:
     def _rows_for_width(self) -> Iterator[Row]:
         return self.table.all_rows()
 
-    def changes(self, names: Sequence[str], added: Iterator[Cells]) -> Iterator[tuple[int, dict[int, str | float]]]:
+    def changes(self, names: Sequence[str], added: Added) -> Iterator[tuple[int, dict[int, str | float]]]:
         """For the header and each row of data: its number, and its new cells by position."""
         keys, fresh = list(map(column_key, self.table.header)), count(self.width)
         places = [keys.index(column_key(name)) if self.has_column(name) else next(fresh) for name in names]
@@ -43,5 +43,5 @@ class Grid:
                 self.table.header_number,
                 {at: name for at, name in zip(places, names, strict=True) if at >= self.width},
             )
-        for item, cells in zip(self.items(), added, strict=True):
-            yield item.number, dict(zip(places, cells, strict=True))
+        for number, cells in added:
+            yield number, dict(zip(places, cells, strict=True))

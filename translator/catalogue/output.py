@@ -1,10 +1,11 @@
 """The file that a translated catalogue goes into."""
 
-import gzip
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
+
+from xopen import xopen
 
 from ...indexer.files import atomic_write, file_digest
 from .journal import Journal
@@ -14,9 +15,10 @@ from .journal import Journal
 def writing_table(target: Path, journal: Journal, overwrite: bool) -> Iterator[IO[bytes]]:
     """A run takes long enough for someone to edit `target` meanwhile, so it is checked again at the end."""
     with atomic_write(target) as file:
-        if target.suffix.lower() == ".gz":
-            with gzip.GzipFile("", "wb", fileobj=file, mtime=0) as packed:
-                yield packed  # type: ignore[misc]
+        packing = target.suffix.lower()[1:]
+        if packing in ("gz", "bz2", "xz"):
+            with xopen(file, "wb", format=packing, threads=0) as packed:
+                yield packed
         else:
             yield file
         file.flush()

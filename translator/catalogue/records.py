@@ -1,7 +1,7 @@
 """JSON Lines catalogues. A line keeps its very characters, unless one of its fields is replaced."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import IO
 from ...indexer.collection import cell_text
 from ...indexer.collection.tables import Columns, column_key
 from ...indexer.files import json_objects, numbered_lines
-from .sheet import Cells, Item
+from .sheet import Added, Item
 
 
 @dataclass(frozen=True)
@@ -36,19 +36,26 @@ class Records:
 
     def items(self) -> Iterator[Item]:
         for number, record in json_objects(self.path):
-            cells = (record.get(self._roles.get(role, "")) for role in ("caption", "image"))
+            cells = (record.get(self._roles[role]) if role in self._roles else None for role in ("caption", "image"))
             yield Item(number, *(cell_text(cell, f"{self.path}, line {number}") for cell in cells))
 
-    def write(self, file: IO[bytes], names: Sequence[str], added: Iterator[Cells]) -> None:
+    def write(self, file: IO[bytes], names: Sequence[str], added: Added) -> None:
         known = {column_key(key): key for key in self._keys}
         names = [known.get(column_key(name), name) for name in names]
-        for _, line in numbered_lines(self.path, keep_ends=True):
-            if body := line.rstrip():
-                cells = (round(cell, 3) if isinstance(cell, float) else cell for cell in next(added))
-                record, new = json.loads(body), dict(zip(names, cells, strict=True))
-                if record and record.keys().isdisjoint(new):
-                    changed = f"{body[:-1]}, {json.dumps(new, ensure_ascii=False)[1:]}"
-                else:
-                    changed = json.dumps(record | new, ensure_ascii=False)
-                line = changed + line[len(body) :]
+        change = next(added, None)
+        for number, line in numbered_lines(self.path, keep_ends=True):
+            if change and change[0] == number:
+                line = _with_fields(line, dict(zip(names, change[1], strict=True)))
+                change = next(added, None)
             file.write(line.encode())
+
+
+def _with_fields(line: str, fields: Mapping[str, str | float]) -> str:
+    body = line.rstrip()
+    record = json.loads(body)
+    new = {name: round(value, 3) if isinstance(value, float) else value for name, value in fields.items()}
+    if record and record.keys().isdisjoint(new):
+        changed = f"{body[:-1]}, {json.dumps(new, ensure_ascii=False)[1:]}"
+    else:
+        changed = json.dumps(record | new, ensure_ascii=False)
+    return changed + line[len(body) :]

@@ -35,35 +35,37 @@ class RowTranslator:
     first_pass: FirstPass
     pictures: PictureSource
     journal: Journal
-    record: Record | None = None  # if given, it gets every row, so that none is taken from the journal
+    flagged: int = 0
     reused: int = 0
     faults: dict[str, str] = field(default_factory=dict)
 
-    def translate(self, items: Iterable[Item]) -> Iterator[Outcome]:
+    def translate(self, items: Iterable[Item], record: Record | None = None) -> Iterator[tuple[Item, Outcome]]:
+        """`record` needs the evidence of every row, so with it none is taken from the journal."""
         remaining, position = iter(items), 0
         while batch := list(islice(remaining, BATCH)):
-            yield from self._batch(batch, position)
+            outcomes = self._batch(batch, position, record)
+            self.flagged += sum(bool(outcome.flag) for outcome in outcomes)
+            yield from zip(batch, outcomes, strict=True)
             position += len(batch)
 
-    def _batch(self, items: Sequence[Item], position: int) -> list[Outcome]:
+    def _batch(self, items: Sequence[Item], position: int, record: Record | None) -> list[Outcome]:
         sources = [check_source(item.caption.strip(), f"row {item.number}") for item in items]
         names = [item.image if source else "" for item, source in zip(items, sources, strict=True)]
         pictures = self.pictures.named(names, self.reranker.needs_vectors)
         self.faults.update((p.name, p.fault) for p in pictures if p and p.fault)
-        keys = [("row", source, *_identity(picture)) for source, picture in zip(sources, pictures, strict=True)]
-        known = {key: own for key in keys if not self.record and key[1] and (own := self.journal.get(*key))}
-        self.reused += sum(key in known for key in keys)
+        keys = {at: ("row", source, *_identity(pictures[at])) for at, source in enumerate(sources) if source}
+        known = {} if record else {key: own for key in keys.values() if (own := self.journal.get(*key))}
+        wanted = list(keys if record else {key: at for at, key in keys.items() if key not in known}.values())
+        self.reused += len(keys) - len(wanted)
 
-        wanted = [at for at, key in enumerate(keys) if key[1] and key not in known]
-        wanted = wanted if self.record else list({keys[at]: at for at in wanted}.values())
         segments = self._with_lists([Segment((), sources[at], pictures[at]) for at in wanted])
         for at, translation in zip(wanted, self.reranker.rerank(segments), strict=True):
             flag = f"missing: {'; '.join(translation.missing)}" if translation.missing else ""
             known[keys[at]] = [translation.text, translation.confidence, flag]
-            if self.record:
-                self.record(position + at, translation)
+            if record:
+                record(position + at, translation)
         self.journal.put((keys[at], known[keys[at]]) for at in wanted)
-        return [Outcome(*known[key]) if key[1] else _BLANK for key in keys]
+        return [Outcome(*known[keys[at]]) if at in keys else _BLANK for at in range(len(items))]
 
     def _with_lists(self, segments: Sequence[Segment]) -> Iterable[Segment]:
         saved = {segment.source: self.journal.get("list", segment.source) for segment in segments}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple, Protocol
 
-Cells = Sequence[str | float]  # what is added to a row
+Added = Iterator[tuple[int, Sequence[str | float]]]  # the number of each item in turn, and the cells that it gains
 
 
 class Item(NamedTuple):
@@ -22,5 +22,5 @@ class Sheet(Protocol):
 
     def items(self) -> Iterator[Item]: ...
 
-    def write(self, file: IO[bytes], names: Sequence[str], added: Iterator[Cells]) -> None:
-        """Copy the file, with cells for each of `items` under `names`. A column of such a name is replaced."""
+    def write(self, file: IO[bytes], names: Sequence[str], added: Added) -> None:
+        """Copy the file, with the `added` cells under `names`. A column of such a name is replaced."""

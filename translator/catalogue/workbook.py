@@ -16,7 +16,7 @@ from openpyxl import load_workbook
 from openpyxl.utils.cell import column_index_from_string, get_column_letter
 
 from .grid import Grid
-from .sheet import Cells
+from .sheet import Added
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -31,7 +31,7 @@ class Workbook(Grid):
         finally:
             book.close()
 
-    def write(self, file: IO[bytes], names: Sequence[str], added: Iterator[Cells]) -> None:
+    def write(self, file: IO[bytes], names: Sequence[str], added: Added) -> None:
         book = load_workbook(self.table.path, read_only=True)
         sheet = book.worksheets[0]._worksheet_path
         book.close()

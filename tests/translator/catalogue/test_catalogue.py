@@ -1,7 +1,11 @@
+import bz2
 import csv
+import gzip
 import io
 import json
+import lzma
 import zipfile
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook, load_workbook
@@ -10,18 +14,21 @@ from openpyxl.styles import Font
 from samples import as_options
 
 import pivots
-from pivots import Columns, InputError
+from pivots import Columns, Hypothesis, InputError
 from pivots.translator.catalogue import rows
 from pivots.translator.catalogue.formats import open_sheet
+from pivots.translator.catalogue.survey import survey
+from pivots.translator.drafting import Drafter
 from pivots.translator.first_pass.neural import NeuralFirstPass
 
 OPTIONS = {"model": "google-t5/t5-small", "source_language": "en", "target_language": "de", "method": "fast", "beam": 2}
+PLAIN = {"target_language": "de", "method": "decoder"}
 TABLE = "id,caption\n1,A dog runs.\n2,\n3,A dog runs.\n4,The house is small.\n5,A red chair.\n"
 
 
 def with_cells(path, cells, names=("t", "c")):
-    file = io.BytesIO()
-    open_sheet(path, Columns()).write(file, names, iter(cells))
+    file, sheet = io.BytesIO(), open_sheet(path, Columns())
+    sheet.write(file, names, zip((item.number for item in sheet.items()), cells, strict=True))
     return file.getvalue()
 
 
@@ -102,10 +109,10 @@ def test_an_interrupted_run_resumes_unless_its_inputs_changed(write, tmp_path, d
     monkeypatch.setattr(rows, "BATCH", 2)
     batch = rows.RowTranslator._batch
 
-    def interrupted(self, items, position):
+    def interrupted(self, items, position, record):
         if position == 4:
             raise KeyboardInterrupt
-        return batch(self, items, position)
+        return batch(self, items, position, record)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(rows.RowTranslator, "_batch", interrupted)
@@ -161,3 +168,77 @@ def test_each_row_gets_its_own_picture(park, write, tmp_path, caplog):
     assert [own["pivots"][0]["image"] for own in records[::3]] == ["ball1.jpg", "tennis1.jpg"]
     with pytest.raises(InputError, match="has none of the pictures"):
         pivots.translate_table(table, tmp_path / "out.csv", **options)
+
+
+@pytest.fixture
+def shouted(monkeypatch):
+    """Puts capitals in the place of a model, and lists the captions that it is asked for."""
+    asked = []
+
+    def decode(sources):
+        asked.extend(sources)
+        return [[Hypothesis(source.upper(), 0)] for source in sources]
+
+    monkeypatch.setattr(Drafter, "first_pass", lambda *_: SimpleNamespace(decode=decode))
+    return asked
+
+
+def numbered(count):
+    return "caption\n" + "".join(f"{n}\n" for n in range(count))
+
+
+@pytest.mark.parametrize(("count", "wanted"), [(4, ["0", "1", "3", "5"]), (9, list("0123456"))])
+def test_a_sample_comes_from_all_over_the_table(write, shouted, count, wanted):
+    summary = pivots.translate_table(write("c.csv", numbered(7)), sample=count, **PLAIN)
+    assert [item.caption for item, _ in summary.sample] == wanted
+
+
+def test_a_sample_under_other_settings_leaves_the_work_to_resume(write, tmp_path, shouted):
+    files = write("c.csv", TABLE), tmp_path / "out.csv"
+    pivots.translate_table(*files, **PLAIN)
+    pivots.translate_table(*files, **PLAIN, sample=1, beam=3)
+    assert pivots.translate_table(*files, **PLAIN).reused == 4
+
+
+def test_a_repeat_within_a_batch_counts_as_reused(write, shouted):
+    assert pivots.translate_table(write("c.csv", TABLE), io.BytesIO(), **PLAIN).reused == 1
+
+
+@pytest.mark.parametrize(("count", "wanted"), [(200, range(200)), (399, range(0, 399, 2)), (1000, range(0, 1000, 8))])
+def test_the_language_is_guessed_from_all_over_the_table(write, count, wanted):
+    found = survey(open_sheet(write("c.csv", numbered(count)), Columns()), "c.csv")
+    assert (found.captions, found.examples) == (count, list(map(str, wanted)))
+
+
+@pytest.mark.parametrize(("ending", "packer"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_an_output_is_compressed_as_its_name_says(write, tmp_path, shouted, ending, packer):
+    output = tmp_path / f"out.csv.{ending}"
+    for _ in ("new", "as it was left"):
+        pivots.translate_table(write("c.csv", TABLE), output, **PLAIN)
+    assert packer.decompress(output.read_bytes()).splitlines()[1].startswith(b"1,A dog runs.,A DOG RUNS.,")
+
+
+def test_a_compressed_workbook_is_refused(write, tmp_path):
+    with pytest.raises(InputError, match=r"end the name in \.xlsx"):
+        pivots.translate_table(write("c.xlsx", ""), tmp_path / "out.xlsx.gz", **PLAIN)
+
+
+def test_a_field_without_a_name_is_no_picture(write):
+    assert list(open_sheet(write("c.jsonl", '{"": 7, "caption": "a"}'), Columns()).items()) == [(1, "a", "")]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"), [("c.csv", "caption\n", "a\n"), ("c.jsonl", "", '{"caption": "a"}\n')]
+)
+def test_a_row_that_is_appended_during_the_run_is_noticed(write, tmp_path, monkeypatch, name, header, row):
+    table, output = write(name, header + row), tmp_path / f"out.{name}"
+
+    def decode(sources):
+        with table.open("a") as file:
+            file.write(row)
+        return [[Hypothesis(source, 0)] for source in sources]
+
+    monkeypatch.setattr(Drafter, "first_pass", lambda *_: SimpleNamespace(decode=decode))
+    with pytest.raises(InputError, match="changed during the run"):
+        pivots.translate_table(table, output, **PLAIN)
+    assert not output.exists()
