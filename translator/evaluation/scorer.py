@@ -42,7 +42,8 @@ class Scorer:
         self._lines = [line for lines in files for line in lines if line.strip()]
         if not self._lines:
             raise InputError("there are no references; give --ref a file with a line per segment")
-        names = [name.strip().lower() for joined in names for name in joined.split(",")]
+        joined = names if isinstance(names, str) else ",".join(names)
+        names = [name.strip().lower() for name in joined.split(",")]
         if unknown := [name for name in names if name not in METRICS]:
             raise InputError(f"no metric {unknown[0]!r}; choose among {', '.join(METRICS)}")
         references = [[line for line in lines if line.strip()] or [""] for lines in zip(*files, strict=True)]

@@ -124,6 +124,12 @@ def test_lines_that_do_not_pair_up_are_refused(write):
         pivots.evaluate(write("system", "a\n"), ref=write("ref", "a\nb\n"))
 
 
+def test_metrics_are_named_in_one_string_or_several(write):
+    for metrics in ("BLEU, wer", ["bleu", "wer"]):
+        (result,) = pivots.evaluate(write("system", "a b"), ref=write("ref", "a c"), metrics=metrics)
+        assert (list(result.scores), result.scores["wer"]) == (["bleu", "wer"], 50)
+
+
 def test_table_and_json(park, run):
     arguments = ["evaluate", "--ref", park.ref, "--oracle", park.lists, "--metric", "bleu,wer"]
     first, oracle = json.loads(run(*arguments, "--json").stdout)
