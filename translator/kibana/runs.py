@@ -93,7 +93,7 @@ def _superseded(connection: Connection, run: str) -> list[str]:
         if meta.get("pivots_runs") != connection.name:
             if published or index == alias:
                 raise ForeignTarget(f"{runs_alias(connection.label)}: exists and holds no runs; rename it or the index")
-        elif meta["run"] == run if published else time.time() - meta["started"] > _ABANDONED_AFTER:
+        elif (published and meta["run"] == run) or (not published and time.time() - meta["started"] > _ABANDONED_AFTER):
             found.append(index)
     return found
 

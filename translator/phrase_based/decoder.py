@@ -35,8 +35,9 @@ DEFAULT_WEIGHTS = {
 _WORDS, _PHRASES, _COPIES, _LM, _JUMPS = range(len(SCORES), len(DEFAULT_WEIGHTS))
 _DEFAULT_SIZE = 100
 _DEFAULT_LIMITS = {"zh": 6, "ja": 8, "ko": 8}  # by source language; those of the paper, and 4 for the others
-_MOST_CANDIDATES = 200_000  # per source, and likewise
-_MOST_WORDS = 300_000  # in its list, so that long input costs quality and not memory
+# So that a long source costs quality and not memory.
+_MOST_CANDIDATES = 200_000  # that its search scores
+_MOST_WORDS = 300_000  # hypotheses in its list, times its length
 
 
 class Drafts(NamedTuple):
@@ -46,9 +47,9 @@ class Drafts(NamedTuple):
     copies: list[str]
     features: np.ndarray
     options: Ragged  # of each hypothesis, in target order
-    spans: np.ndarray  # of each option, and so on
-    lengths: np.ndarray
-    links: np.ndarray
+    spans: np.ndarray  # each option's source span
+    lengths: np.ndarray  # each option's number of target words
+    links: np.ndarray  # each option's word alignment, as in a `PhraseTable`
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class PhraseDecoder:
 
     @classmethod
     def configured(cls, tables: Tables, settings: Mapping[str, Any], **overrides: int | None) -> Self:
-        """`settings` are as `settings` gives them; any may be absent."""
+        """From what the property `settings` once gave. Any entry may be absent."""
         limit = _DEFAULT_LIMITS.get(tables.conventions.source_language, 4)
         chosen = {"size": _DEFAULT_SIZE, "mvn": limit, "mvd": limit, "weights": {}, **settings}
         chosen |= {name: value for name, value in overrides.items() if value is not None}

@@ -17,7 +17,7 @@ from .linking import link_competitively
 from .rules import BLOCK_SHAPES, WORD_SHAPES, rule_scores
 from .tables import Tables
 
-LONGEST = 100  # words that count on each side, since linking and climbing take cubic time
+_MOST_WORDS = 100  # words that count on each side, since linking and climbing take cubic time
 FLOOR = 1e-5  # added to every t
 _COPY = 0.1  # t for a word that the model lacks and both sides have: a name or a number
 
@@ -36,12 +36,12 @@ class BilingualList:
 
     @cached_property
     def source(self) -> np.ndarray:
-        return self.tables.source_stems.ids(self._all_source_words[:LONGEST])
+        return self.tables.source_stems.ids(self._all_source_words[:_MOST_WORDS])
 
     @cached_property
     def _numbered(self) -> tuple[list[str], Ragged]:
         words = self.tables.conventions.target.words
-        return number_words(words(hypothesis.text)[:LONGEST] for hypothesis in self.hypotheses)
+        return number_words(words(hypothesis.text)[:_MOST_WORDS] for hypothesis in self.hypotheses)
 
     @property
     def tokens(self) -> Ragged:
@@ -54,7 +54,7 @@ class BilingualList:
 
     @cached_property
     def _copies(self) -> np.ndarray:
-        same = np.array(self._numbered[0], object)[:, None] == np.array(self._all_source_words[:LONGEST], object)
+        same = np.array(self._numbered[0], object)[:, None] == np.array(self._all_source_words[:_MOST_WORDS], object)
         return _COPY * (same & ((self.ids == UNKNOWN)[:, None] | (self.source == UNKNOWN)))
 
     def _direct(self, lexicon: Lexicon) -> np.ndarray:
@@ -135,7 +135,7 @@ class BilingualList:
             first, last = np.full(shape, 1 << 30), np.full(shape, -1)
             np.minimum.at(first, at, targets)
             np.maximum.at(last, at, targets)
-            given = np.stack([np.minimum(first, last), last], axis=2)[:, pieces[:LONGEST]]
+            given = np.stack([np.minimum(first, last), last], axis=2)[:, pieces[:_MOST_WORDS]]
             reach[counts > 0] = given[counts > 0]
         return reach
 

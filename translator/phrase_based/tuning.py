@@ -15,8 +15,8 @@ from .decoder import PhraseDecoder
 
 ROUNDS = 5
 _LIST_SIZE = 50
-_PATIENCE = 2  # rounds without a gain of
-_WORTHWHILE = 0.1
+_WORTHWHILE = 0.1  # points of the metric
+_PATIENCE = 2  # rounds in a row without a worthwhile gain
 
 
 def tune_decoder(

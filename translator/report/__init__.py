@@ -21,14 +21,14 @@ from .entries import entry_of
 from .thumbnails import Thumbnails
 
 MAX_SEGMENTS = 5_000  # beyond which the pictures make a page too large to send or open
-_METRICS = {"bleu": "BLEU", "chrf": "chrF"}
+_METRICS = ("bleu", "chrf")
 
 
 @contextmanager
 def reporting(
     path: PathLike, given: Inputs, reranker: Reranker, lowercase: bool, tokenize: str | None
 ) -> Iterator[Callable[[Account], None]]:
-    scorer = Scorer(given.ref_lines, list(_METRICS), lowercase, tokenize) if given.ref else None
+    scorer = Scorer(given.ref_lines, _METRICS, lowercase, tokenize) if given.ref else None
     thumbnails = Thumbnails(as_paths(given.images))
     entries: list[dict[str, Any]] = []
     systems: dict[str, list[str]] = {"decoder": [], "chosen": []}
@@ -62,13 +62,13 @@ def _scores(scorer: Scorer, systems: dict[str, list[str]]) -> list[dict[str, Any
     before, after = scorer.compare(list(systems.items()))
     return [
         {
-            "name": label,
+            "name": metric.label,
             "before": before.scores[key],
             "after": after.scores[key],
             "p": after.p_values[key],
             "signature": after.signatures[key],
         }
-        for key, label in _METRICS.items()
+        for key, metric in scorer.metrics.items()
     ]
 
 
