@@ -1,14 +1,20 @@
 """Loading Hugging Face models. Nothing else imports torch, and this only when a model is wanted."""
 
 import hashlib
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .errors import ModelError, PivotsError, first_line
 from .files import file_digest
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_LOADING = threading.RLock()  # transformers changes process-wide settings while it loads
 _MODEL_FILES = (".safetensors", ".bin", ".json")
 
 
@@ -28,6 +34,11 @@ def model_digest(name: str) -> str | None:
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Keep the libraries quiet while they load `name`, and turn their failures into one line."""
+    with _LOADING:
+        yield from _quietly(name)
+
+
+def _quietly(name: str) -> Iterator[None]:
     from transformers.utils import logging
 
     verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
@@ -48,18 +59,23 @@ def loading(name: str) -> Iterator[None]:
             logging.enable_progress_bar()
 
 
+def _device() -> str:
+    import torch
+
+    return "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+
+
 def load_network(name: str, kind: str = "AutoModel") -> tuple[Any, set[str]]:
     """A model ready for inference on the best device, and the weights that its checkpoint lacked."""
     import torch
     import transformers
 
-    if torch.cuda.is_available():
-        device, half = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
-    elif torch.backends.mps.is_available():
-        device, half = "mps", False
+    device = _device()
+    if device == "cuda":
+        half = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         # bfloat16 is several times faster where the processor has it, and far slower where not.
-        device, half = "cpu", getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
+        half = device == "cpu" and getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
     network, report = getattr(transformers, kind).from_pretrained(
         name,
         dtype=torch.bfloat16 if half else torch.float32,
@@ -76,6 +92,22 @@ def run_on(network: Any, inputs: Any) -> dict[str, Any]:
         key: value.to(network.device, network.dtype if value.is_floating_point() else value.dtype)
         for key, value in inputs.items()
     }
+
+
+def on_each_core(function: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """For work that runs networks. Cores do better on small items of their own than on sharing large ones."""
+    import torch
+
+    threads = torch.get_num_threads()
+    workers = min(threads, len(items))
+    if workers < 2 or _device() != "cpu":
+        return list(map(function, items))
+    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)  # or threads that start later would inherit the workers' number
 
 
 def unit_vectors(tensor: Any) -> Any:

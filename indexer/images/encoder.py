@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..errors import ModelError
-from ..neural import load_network, loading, model_digest, model_name, run_on, unit_vectors
+from ..neural import load_network, loading, model_digest, model_name, on_each_core, run_on, unit_vectors
 from .box_offsets import BOX_OFFSETS, box_offsets, load_faster_rcnn
 
 if TYPE_CHECKING:
@@ -46,7 +46,13 @@ class ImageEncoder:
             return self._loaded
 
     def encode(self, images: Sequence["Image"]) -> np.ndarray:
-        vectors = box_offsets(self.model.network, images) if self.name == BOX_OFFSETS else self._pooled(images)
+        network = self.model.network
+        if self.name == BOX_OFFSETS:
+            vectors = box_offsets(network, images)
+        elif network.device.type == "cpu":
+            vectors = np.concatenate(on_each_core(self._pooled, [[image] for image in images]))
+        else:
+            vectors = self._pooled(images)
         if not np.isfinite(vectors).all():
             raise ModelError(f"{self.name}: gave vectors that are not finite; choose another --encoder")
         return vectors
