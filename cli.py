@@ -1,5 +1,7 @@
 """The command line: options in, library call, output."""
 
+import atexit
+import gc
 import inspect
 import logging
 import os
@@ -68,12 +70,15 @@ def store(
 def layout(
     shards: Annotated[int | None, Option(min=1, metavar="N", help="Elasticsearch shards.")] = None,
     replicas: Annotated[int | None, Option(min=0, metavar="N", help="Elasticsearch replicas.")] = None,
+    approximate: Annotated[
+        bool | None, Option("--approximate/--exact", help="On Elasticsearch, find near pictures through a graph.")
+    ] = None,
 ) -> dict[str, Any]:
     return locals()
 
 
 def laid_out(shared: dict[str, Any]) -> dict[str, Any]:
-    shared["elastic"] = shared["elastic"].laid_out(shared.pop("shards"), shared.pop("replicas"))
+    shared["elastic"] = shared["elastic"].laid_out(*map(shared.pop, ("shards", "replicas", "approximate")))
     return shared
 
 
@@ -297,7 +302,7 @@ def train(
     target_language: Annotated[str | None, value("CODE", "Such as en; guessed by default.")] = None,
     alignments: Annotated[str, Option(metavar="NAMES", help="To take phrases from.")] = "grown,cla,union",
     digits: Annotated[bool, flag("--digits", "Turn number words into digits.")] = False,
-    restore: Annotated[str | None, value("WHAT", "none, case or case,punctuation; by default as fits.")] = None,
+    restore: Annotated[str | None, value("WHAT", "none, or case, punctuation or both; as fits.")] = None,
     replace: Annotated[bool, flag("--replace", "Replace the model in that folder.")] = False,
 ) -> None:
     """Train a phrase-based first pass, and bilingual features, on parallel text."""
@@ -348,6 +353,8 @@ def as_json(results: Any) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # lists and collections are millions of objects, and none is in a cycle
+    atexit.register(gc.freeze)  # nor is it worth looking for cycles on the way out
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed
     try:

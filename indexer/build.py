@@ -49,19 +49,22 @@ def index(
         check(location.manifest())
     pictures = intake.finish(encode_pictures(found, model))
     generation = assemble(kept, pictures, language, name, digest, inputs)
+    faults = {picture.name: picture.fault for picture in pictures if picture.fault}
+    del kept, found, pictures, intake  # in a large collection, a gigabyte that publishing can do without
     location.publish(generation, check)
     manifest = generation.manifest
     if manifest.idf == "captions":
         log.info(f"No general word frequencies for {language!r}, so IDF comes from the captions.")
     log.info(f"Indexed {manifest.contents} in {location}.")
-    return IndexSummary(manifest, excluded, {p.name: p.fault for p in pictures if p.fault})
+    return IndexSummary(manifest, excluded, faults)
 
 
 def copy(
     source: PathLike, index: PathLike, *, replace: bool = False, elastic: ElasticOptions | None = None
 ) -> Manifest:
     """Copy an index within or between the stores. No picture and no model is needed."""
-    original, location = locate(source, elastic).open().generation, locate(index, elastic)
+    reading = elastic and elastic.laid_out(None, None)
+    original, location = locate(source, reading).open().generation, locate(index, elastic)
     manifest = original.manifest
     check = (
         None if replace else partial(_check_same_inputs, location, manifest.inputs, manifest.language, manifest.encoder)

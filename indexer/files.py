@@ -7,7 +7,6 @@ import secrets
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +20,8 @@ Paths = PathLike | Iterable[PathLike] | None
 
 MAX_LINE = 1_000_000
 MAX_JSON = 600_000_000  # COCO's largest file, of instances, has 470 million characters
+_BLOCK = 1 << 15  # characters
+_PACKINGS = ".gz", ".bz2", ".xz"
 
 
 def as_paths(paths: Paths) -> list[Path]:
@@ -32,7 +33,7 @@ def as_paths(paths: Paths) -> list[Path]:
 
 def suffix(path: Path) -> str:
     """The lower-cased extension, looking through that of a compressed file."""
-    if path.suffix.lower() in (".gz", ".bz2", ".xz"):
+    if path.suffix.lower() in _PACKINGS:
         path = path.with_suffix("")
     return path.suffix.lower()
 
@@ -53,20 +54,26 @@ def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
 def numbered_lines(path: PathLike, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
     """Lines and their numbers from 1. Only LF, CRLF and CR end a line; U+2028 and U+0085 are text."""
     with open_text(path, newline="") as file:
-        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 2), ""), 1):
-            text = line.rstrip("\r\n")
-            if len(text) > MAX_LINE:
-                raise InputError(f"{path}, line {number}: longer than {MAX_LINE:,} characters; split it")
-            if "\0" in text:
+        first = 1
+        while block := file.read(_BLOCK) + file.readline(MAX_LINE + 2):
+            lines = io.StringIO(block, newline="").readlines()
+            texts = [line.rstrip("\r\n") for line in lines]
+            if len(texts[-1]) > MAX_LINE:
+                raise InputError(
+                    f"{path}, line {first + len(lines) - 1}: longer than {MAX_LINE:,} characters; split it"
+                )
+            if "\0" in block:
+                number = next(number for number, text in enumerate(texts, first) if "\0" in text)
                 raise InputError(f"{path}, line {number}: holds a NUL byte; save it as UTF-8 text")
-            yield number, line if keep_ends else text
+            yield from enumerate(lines if keep_ends else texts, first)
+            first += len(lines)
 
 
 def read_lines(path: PathLike) -> list[str]:
     return [line for _, line in numbered_lines(path)]
 
 
-def parse_json(text: str, path: PathLike, first_line_number: int = 1) -> Any:
+def parse_json(text: str | bytearray, path: PathLike, first_line_number: int = 1) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
@@ -74,12 +81,19 @@ def parse_json(text: str, path: PathLike, first_line_number: int = 1) -> Any:
         raise InputError(f"{path}, line {line}: not valid JSON ({error.msg}); repair the file") from None
 
 
-def read_json(path: PathLike) -> Any:
+def read_whole(path: PathLike) -> bytearray:
+    """A text file as UTF-8, which can take a quarter of the memory of a string."""
+    data, length = bytearray(), 0
     with open_text(path) as file:
-        pieces = list(islice(iter(lambda: file.read(MAX_LINE), ""), MAX_JSON // MAX_LINE + 1))
-    if len(pieces) > MAX_JSON // MAX_LINE:
-        raise InputError(f"{path}: longer than {MAX_JSON:,} characters; split it into several files")
-    return parse_json("".join(pieces), path)
+        while piece := file.read(MAX_LINE):
+            data += piece.encode()
+            if (length := length + len(piece)) > MAX_JSON:
+                raise InputError(f"{path}: longer than {MAX_JSON:,} characters; split it into several files")
+    return data
+
+
+def read_json(path: PathLike) -> Any:
+    return parse_json(read_whole(path), path)
 
 
 def json_objects(path: PathLike) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -136,21 +150,18 @@ def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
+def packed(file: IO[bytes], path: PathLike) -> Iterator[IO[bytes]]:
+    """A way into `file` that compresses as the end of `path` says, and that leaves `file` open."""
+    packing = Path(path).suffix.lower()
+    with (
+        open(file.fileno(), "wb", closefd=False) as view,
+        xopen(view, "wb", format=packing[1:], threads=0) if packing in _PACKINGS else view as raw,
+    ):
+        yield raw
+
+
+@contextmanager
 def write_text(path: PathLike) -> Iterator[IO[str]]:
-    """`atomic_write` for UTF-8 text, gzipped if the name ends in .gz."""
-    with atomic_write(path) as file, open(file.fileno(), "wb", closefd=False) as view:
-        packing = "gz" if Path(path).suffix == ".gz" else None
-        raw = xopen(view, "wb", format=packing, threads=0) if packing else view
-        with io.TextIOWrapper(raw, encoding="utf-8", newline="") as text:
-            yield text
-
-
-def cache_folder(*parts: str) -> Path:
-    """A private folder in the local cache, which PIVOTS_CACHE moves."""
-    from platformdirs import user_cache_path
-
-    folder = Path(os.environ.get("PIVOTS_CACHE") or user_cache_path("pivots"))
-    for part in parts:
-        folder /= part
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    """`atomic_write` for UTF-8 text, `packed`."""
+    with atomic_write(path) as file, packed(file, path) as raw, io.TextIOWrapper(raw, "utf-8", newline="") as text:
+        yield text

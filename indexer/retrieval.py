@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
-from numba import njit
 
+from .compiled import compiled
 from .stores.generation import Generation
 from .stores.interface import Candidates, CaptionQuery, Store
+from .stores.text_scan import mean_weights
+from .stores.vector_scan import distances as vector_distances
 
 DECIMALS = 9
 _TOLERANCE = 10.0**-DECIMALS
@@ -66,21 +68,22 @@ def nearest_images(
         return store.near_images(np.array([vectors[at] for at in pending], np.float32), window)
 
     def settle(at: int, candidates: Candidates) -> Neighbours | None:
-        images = np.setdiff1d(candidates.rows, barred[at]) if len(barred[at]) else candidates.rows
-        distances = image_distances(generation, vectors[at], images)
-        order = np.lexsort((images, distances.round(DECIMALS)))
+        allowed = ~np.isin(candidates.rows, barred[at]) if len(barred[at]) else slice(None)
+        images, known = candidates.rows[allowed], candidates.distances
+        distances = image_distances(generation, vectors[at], images) if known is None else known[allowed]
+        order = _order(distances, images)
         found = Neighbours(images[order], distances[order]).within(count, cutoff)
         reach = found.distances[-1] + _TOLERANCE if 0 < count == len(found.images) else cutoff
         return found if reach <= candidates.bound else None
 
-    window = count + 8 if count else 256 if cutoff < np.inf else len(everything.rows)
+    window = count + count // 8 + 16 if count else 256 if cutoff < np.inf else len(everything.rows)
     return _widen(len(vectors), window, propose, settle)
 
 
 def image_distances(generation: Generation, vector: np.ndarray, images: np.ndarray) -> np.ndarray:
     """Euclidean distances v(i_m, i) in double precision. Each of `images` must have a vector."""
     rows = generation.arrays["image_vector"][images]
-    return _distances(generation.arrays["vectors"], rows, vector.astype(np.float64))
+    return vector_distances(generation.arrays["vectors"], rows, vector.astype(np.float64))
 
 
 def best_captions(store: Store, queries: Sequence[CaptionQuery], count: int) -> list[Matches]:
@@ -90,7 +93,7 @@ def best_captions(store: Store, queries: Sequence[CaptionQuery], count: int) -> 
         return store.matching_captions([queries[at] for at in pending], window)
 
     def settle(at: int, candidates: Candidates) -> Matches | None:
-        found = rank_captions(store.generation, queries[at], candidates.rows).first(count)
+        found = rank_captions(store.generation, queries[at], candidates, count)
         if candidates.bound == -np.inf:
             return found
         if len(found.rows) < count:
@@ -98,22 +101,21 @@ def best_captions(store: Store, queries: Sequence[CaptionQuery], count: int) -> 
         last = np.log(found.text_scores[-1]) - found.distances[-1]
         return found if candidates.bound < last - _TOLERANCE else None
 
-    return _widen(len(queries), count + count // 4 + 16, propose, settle)
+    return _widen(len(queries), count, propose, settle)
 
 
-def rank_captions(generation: Generation, query: CaptionQuery, rows: np.ndarray) -> Matches:
-    """Score and order candidates: S_TXT of section 3.2, with the factor exp(-v) of section 3.3."""
-    types = generation.ragged("types")
-    by_word = np.argsort(query.words)
-    text_scores = _mean_weights(types.values, types.offsets, rows, query.words[by_word], query.weights[by_word])
-    rows, text_scores = rows[text_scores > 0], text_scores[text_scores > 0]
-    distances = np.zeros(len(rows))
-    if query.images is not None and query.distances is not None:
-        by_image = np.argsort(query.images)
-        places = query.images.searchsorted(generation.arrays["caption_image"][rows], sorter=by_image)
-        distances = query.distances[by_image[places]]
+def rank_captions(generation: Generation, query: CaptionQuery, candidates: Candidates, count: int) -> Matches:
+    """The best `count` that match: S_TXT of section 3.2, with the factor exp(-v) of section 3.3."""
+    arrays, rows, distances = generation.arrays, candidates.rows, candidates.distances
+    text_scores = mean_weights(arrays["types"], arrays["types_offsets"], query.weight_table, rows)
+    if query.images is None or query.distances is None:
+        distances = np.zeros(len(rows))
+    elif distances is None:
+        by_image = query.images.argsort()
+        distances = query.distances[by_image[query.images.searchsorted(arrays["caption_image"][rows], sorter=by_image)]]
     # In logarithms, because exp(-v) is zero in floating point for the distances of some vectors.
-    order = np.lexsort((rows, (distances - np.log(text_scores)).round(DECIMALS)))
+    keys = distances - np.log(text_scores, out=np.full(len(rows), -np.inf), where=text_scores > 0)
+    order = _order(keys, rows)[: min(count, np.count_nonzero(text_scores))]
     return Matches(rows[order], text_scores[order], distances[order])
 
 
@@ -132,26 +134,17 @@ def _widen(
     return [results[at] for at in range(total)]
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"})
-def _distances(vectors: np.ndarray, rows: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    distances = np.empty(len(rows))
-    for at, row in enumerate(rows):
-        total = 0.0
-        for column in range(len(vector)):
-            total += (vectors[row, column] - vector[column]) ** 2
-        distances[at] = np.sqrt(total)
-    return distances
+def _order(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """By key to DECIMALS places, then by row. Two plain sorts take less time than np.lexsort."""
+    order = keys.argsort()
+    return order[_ranks_and_rows(keys, rows, order).argsort()]
 
 
-@njit(cache=True, nogil=True)
-def _mean_weights(
-    types: np.ndarray, offsets: np.ndarray, rows: np.ndarray, words: np.ndarray, weights: np.ndarray
-) -> np.ndarray:
-    means = np.zeros(len(rows))
-    table = np.zeros(words[-1] + 2 if len(words) else 1)
-    table[words] = weights
-    for at, row in enumerate(rows):
-        for word in types[offsets[row] : offsets[row + 1]]:
-            means[at] += table[min(word, len(table) - 1)]
-        means[at] /= max(offsets[row + 1] - offsets[row], 1)
-    return means
+@compiled
+def _ranks_and_rows(keys: np.ndarray, rows: np.ndarray, order: np.ndarray) -> np.ndarray:
+    combined, rank, last = np.empty(len(order), np.int64), 0, np.nan
+    for at in range(len(order)):
+        key = np.rint(keys[order[at]] * 10.0**DECIMALS)
+        rank, last = rank + (key != last), key
+        combined[at] = rank << 32 | rows[order[at]]
+    return combined

@@ -7,7 +7,7 @@ from ..indexer.files import Paths, as_paths
 from ..indexer.progress import progress_bar
 from .evaluation.scorer import Scorer, SystemScores
 from .inputs import Inputs
-from .ranking import FeatureTable, rank
+from .ranking import rank
 
 
 def ablate(
@@ -30,11 +30,11 @@ def ablate(
     whole, used = [], set[str]()
     left_out: dict[str, list[str]] = {name: [] for name in sorted(reranker.weights.names)}
     with progress_bar("Ablating", len(segments), "segments") as bar:
-        for evidence in reranker.gather(segments):
-            texts, model = evidence.texts, reranker.model_for(evidence)
+        for table in reranker.tables(segments):
+            texts, model = table.evidence.texts, reranker.model_for(table.evidence)
             choices = {}
             if texts:
-                table, allowed = FeatureTable(evidence, reranker.features(model.names)), reranker.admit(evidence)[0]
+                allowed = reranker.admit(table.evidence)[0]
                 choices = {name: texts[rank(table, model.leaving_out(name), allowed).choice] for name in table.columns}
                 used.update(choices)
             whole.append(texts[rank(table, model, allowed).choice] if texts else "")

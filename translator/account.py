@@ -46,7 +46,7 @@ def account_of(segment: int, translation: Translation, references: Sequence[str]
     distances = matches.distances if evidence.pivots.model == "cnn" else None
     hits = hits_of(collection, matches.rows, matches.text_scores, distances, evidence.words.types)
     images = collection.arrays["caption_image"][matches.rows].tolist()
-    pictures = [collection.picture(image) if image >= 0 else None for image in images]
+    pictures = [collection.picture(image, with_vector=False) if image >= 0 else None for image in images]
     moves = [] if rival is None else _moves(translation, rival)
     return Account(segment, translation, [line for line in references if line.strip()], rival, moves, hits, pictures)
 

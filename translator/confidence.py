@@ -7,22 +7,22 @@ import numpy as np
 import orjson
 
 from .features import consensus, fluency, surface
-from .features.evidence import Evidence
+from .features.evidence import Batch, Evidence
 
 
 def signs_of_quality(evidence: Evidence, choice: int, neural: bool) -> dict[str, float]:
     """Measures that can be compared between segments, and do not depend on the scale of the decoder's scores."""
     length = max(int(evidence.words.tokens.lengths[choice]), 1)
-    signs = {"agreement": consensus.ngram_frequency(2, evidence)[choice], "log_length": np.log(length)}
+    batch = Batch([evidence])
+    signs = {"agreement": consensus.ngram_frequency(2, batch)[choice], "log_length": np.log(length)}
     if evidence.collection.manifest.captions:
-        signs["unknown"] = surface.unknown_words(evidence)[choice] / length
-        signs["fluency"] = fluency.word_scores[3](evidence)[choice].mean()
+        signs["unknown"] = surface.unknown_words(batch)[choice] / length
+        signs["fluency"] = fluency.word_scores[3](batch)[choice].mean()
     if neural and evidence.source:
         (own,) = evidence.models.sentences.compare(evidence.source, [evidence.texts[choice]])
         signs["similarity"] = own.similarity
         signs["coverage"] = own.source_matches.sum() / max(len(own.source_matches), 1)
         signs["support"] = own.target_matches.sum() / max(len(own.target_matches), 1)
-    evidence.forget()
     return {name: float(value) for name, value in signs.items()}
 
 

@@ -9,14 +9,13 @@ from ..indexer.errors import InputError
 from ..indexer.progress import log
 from .first_pass import FirstPass, is_phrase_model
 from .first_pass.neural import LoadedModel, NeuralFirstPass
-from .languages import identify
+from .languages import SURE_ENOUGH, identify
 from .options import Options
 from .proposals import with_proposals
 from .reranker import Reranker
 from .segments import Segment
 
 BATCH = 64
-_SURE_ENOUGH = 0.5
 
 
 class Drafter:
@@ -49,7 +48,7 @@ class Drafter:
 
     def _guess(self, sample: Sequence[str]) -> str:
         language, probability = identify(" ".join(sample[:200]))
-        if probability < _SURE_ENOUGH or language == self._target:
+        if probability < SURE_ENOUGH or language == self._target:
             raise InputError("the language of the source is not clear; name it with --source-language")
         if language not in self._passes:
             log.info(f"The source seems to be in {language!r}; --source-language overrides that.")

@@ -15,6 +15,7 @@ from ..indexer.language.tokenizer import split_cased
 from ..indexer.stores.generation import Generation
 from .frequencies import zipf
 from .languages import language_of
+from .numerals import fold, folded_words
 
 Verdict = Literal["name", "unsure", "common"]
 
@@ -26,7 +27,7 @@ _ARTICLE = r"(?:(?i:[km]?ein|sein|ihr)(?:e[mnrs]?)?|(?i:de[mnrs]|die|das|[ai]m|[
 _SENTENCE_ENDS = frozenset('.!?:;"„“«»(¿¡')
 
 
-def follows_german_article(word: str, source: str) -> bool:
+def _follows_german_article(word: str, source: str) -> bool:
     """As in "auf einer grünen Wiese", which marks a common noun far more often than a name."""
     return word.istitle() and bool(
         regex.search(rf"\b{_ARTICLE}(?: \p{{Ll}}[\w-]*e[mnrs]?,?)* {regex.escape(word)}\b", source)
@@ -58,11 +59,20 @@ class NameJudge:
                 return "name" if self._by_frequency(before, language) == "name" else verdict
         return verdict
 
-    def is_german(self, source: str) -> bool:
-        return language_of(source, self._source_language) == "de"
+    def is_missed(self, word: str, source: str, translation: str, others: Sequence[str]) -> bool:
+        """Whether to flag a translation for lacking a capitalised word."""
+        from rapidfuzz.fuzz import ratio
+
+        if _follows_german_article(word, source) and language_of(source, self._source_language) == "de":
+            return False
+        if len(word) <= 3 and f"{word.title()}. " in source:  # Nr., St., Inv.
+            return False
+        # London for Londres, and T-shirt for T-Shirt, have not gone missing.
+        adapted = any(len(own) > 3 and ratio(fold(word), own) >= 60 for own in folded_words(translation))
+        return not adapted and self.is_surely_name(word, source, others)
 
     def is_surely_name(self, word: str, source: str, translations: Sequence[str]) -> bool:
-        """Whether to miss a capitalised word. If no translation keeps it, it may just have been translated."""
+        """Stricter than `judge` for a word that no translation keeps, as it may just have been translated."""
         if keeping := next((text for text in translations if word in split_cased(text)), None):
             return self.judge(word, source, keeping) == "name"
         if self.judge(word, source, source) != "name":

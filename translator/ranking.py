@@ -1,65 +1,84 @@
 """Applying a linear model to one list, shortlist by shortlist."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..indexer.errors import InputError
-from .features import Feature
-from .features.evidence import Evidence
+from .features import BatchFeature, Feature, SegmentFeature
+from .features.evidence import Batch, Evidence
 from .weights import Model
 
 
-def is_available(feature: Feature, evidence: Evidence) -> bool:
+def _supplied(evidence: Evidence) -> set[str | None]:
+    """The needs of features that this segment meets."""
     has_picture = evidence.neighbours is not None
     has = {
+        None: True,
         "source": evidence.source,
         "captions": evidence.collection.manifest.captions,
         "picture": has_picture,
         "tower": has_picture and evidence.models.tower,
     }
-    return feature.needs is None or bool(has[feature.needs])
+    return {need for need, met in has.items() if met}
 
 
+@dataclass(frozen=True)
 class FeatureTable:
     """The features of one list. Those of later stages are NaN until a shortlist needs them."""
 
-    def __init__(self, evidence: Evidence, features: Mapping[str, Feature]) -> None:
-        self.evidence = evidence
-        self._features = {name: feature for name, feature in features.items() if is_available(feature, evidence)}
-        self.columns = {
-            name: np.full(len(evidence.words), np.nan) if feature.stage else self._compute(name, evidence)
-            for name, feature in self._features.items()
-        }
-        evidence.forget()
+    evidence: Evidence
+    columns: Mapping[str, np.ndarray]
+    late: Mapping[str, SegmentFeature]
 
     def matrix(self, names: Sequence[str], rows: np.ndarray) -> np.ndarray:
         """A column for each name, zero for a feature that this segment has no input for."""
-        late = [
-            n for n in names if n in self.columns and self._features[n].stage and np.isnan(self.columns[n][rows]).any()
-        ]
-        if late:
+        if wanted := [name for name in self.late if name in names and np.isnan(self.columns[name][rows]).any()]:
             shortlisted = self.evidence.take(rows)
-            for name in late:
-                self.columns[name][rows] = self._compute(name, shortlisted)
+            for name in wanted:
+                self.columns[name][rows] = _computed(name, self.late[name], shortlisted)
         nothing = np.zeros(len(self.evidence.words))
         return np.array([self.columns.get(name, nothing) for name in names]).reshape(-1, len(nothing)).T[rows]
 
     def scores(self, weights: Mapping[str, float], rows: np.ndarray) -> np.ndarray:
         if len(rows) == 1:  # nothing to choose, so no model is worth running
-            weights = {n: w for n, w in weights.items() if n in self.columns and not self._features[n].stage}
+            weights = {name: weight for name, weight in weights.items() if name not in self.late}
         # Row by row and not by BLAS, whose rounding can part hypotheses that tie.
         return (self.matrix(list(weights), rows) * np.fromiter(weights.values(), float)).sum(axis=1)
 
-    def _compute(self, name: str, evidence: Evidence) -> np.ndarray:
-        values = np.asarray(self._features[name].compute(evidence), np.float64)
-        if values.shape != (len(evidence.words),) or not np.isfinite(values).all():
-            raise InputError(
-                f"the feature {name} must give one finite number for each of {len(evidence.words)} hypotheses"
-            )
-        return values
+
+def feature_tables(batch: Batch, wanted: Callable[[Evidence], Mapping[str, Feature]]) -> Iterator[FeatureTable]:
+    """A table for each segment, with those of its `wanted` features that it has the input for."""
+    for_all: dict[str, np.ndarray] = {}
+    for evidence, (start, end) in zip(batch.segments, pairwise(batch.lists.offsets.tolist()), strict=True):
+        supplied, columns, late = _supplied(evidence), {}, {}
+        for name, feature in wanted(evidence).items() if end > start else ():
+            if feature.needs not in supplied:
+                continue
+            if isinstance(feature, BatchFeature):
+                if name not in for_all:
+                    for_all[name] = _checked(name, feature.compute(batch), len(batch.words))
+                columns[name] = for_all[name][start:end]
+            elif feature.stage:
+                columns[name], late[name] = np.full(end - start, np.nan), feature
+            else:
+                columns[name] = _computed(name, feature, evidence)
+        evidence.forget()
+        yield FeatureTable(evidence, columns, late)
+
+
+def _computed(name: str, feature: SegmentFeature, evidence: Evidence) -> np.ndarray:
+    return _checked(name, feature.compute(evidence), len(evidence.words))
+
+
+def _checked(name: str, given: ArrayLike, count: int) -> np.ndarray:
+    values = np.asarray(given, np.float64)
+    if values.shape != (count,) or not np.isfinite(values).all():
+        raise InputError(f"the feature {name} must give one finite number for each of {count} hypotheses")
+    return values
 
 
 def shortlist(evidence: Evidence, rows: np.ndarray, scores: np.ndarray, keep: int) -> np.ndarray:
@@ -85,10 +104,10 @@ class Ranking:
 
 def rank(table: FeatureTable, model: Model, allowed: np.ndarray) -> Ranking:
     """Ties go to the decoder's order."""
-    rows = np.arange(len(table.evidence.words))
-    scores = table.scores(model.stages[0].weights, rows)
+    stages = model.stages
+    scores = table.scores(stages[0].weights, np.arange(len(table.evidence.words)))
     rows = _promote(scores, allowed, scores[allowed])
-    for earlier, stage in pairwise(model.stages):
+    for earlier, stage in pairwise(stages):
         kept = shortlist(table.evidence, rows, scores[rows], earlier.keep)
         rows = _promote(scores, kept, table.scores(stage.weights, kept))
     return Ranking(scores, rows)

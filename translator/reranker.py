@@ -2,24 +2,28 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from ..indexer.errors import InputError
+from ..indexer.neural import on_each_core
 from .facts import FactChecker
 from .features import DECODER_PREFIX, FEATURES, Feature, decoder_feature
-from .features.evidence import Evidence
+from .features.evidence import Batch, Evidence
 from .features.models import Models
-from .features.pivots import picture_fit
+from .features.pivots import picture_fits
 from .pivot_finder import NO_PIVOTS, PivotFinder, Probe
-from .ranking import FeatureTable, rank
+from .ranking import FeatureTable, feature_tables, rank
 from .segments import Segment
 from .translation import Translation
-from .weights import PAPER_METHODS, Model, Retrieval, Weights
+from .weights import LACKS, PAPER_METHODS, Model, Retrieval, Weights
 from .word_lists import WordList
 
-_BATCH = 64
+_AT_HAND, _AWAITED = 1024, 64  # segments looked up at once: of a list, and of a stream such as a first pass
+_PROBED_HYPOTHESES, _BATCH_HYPOTHESES = 50_000, 3_200
+_CHOSEN = 32  # segments whose neural features are spread over the cores
 _LEAST_FIT = -0.15
 _ENOUGH_TO_TELL = 500  # pictures
 
@@ -35,7 +39,7 @@ class Reranker:
     def __post_init__(self) -> None:
         self.features(sorted(self.weights.names))
 
-    @property
+    @cached_property
     def uses_vectors(self) -> bool:
         """Not if the weights were tuned without pictures."""
         return self.weights.method == "cnn" or any(
@@ -60,17 +64,30 @@ class Reranker:
 
     def rerank(self, segments: Iterable[Segment]) -> Iterator[Translation]:
         """A translation for each segment, in order."""
-        return map(self.choose, self.gather(segments))
+        tables = self.tables(segments)
+        while some := list(islice(tables, _CHOSEN)):
+            yield from on_each_core(self.choose, some) if sum(map(_runs_networks, some)) > 1 else map(self.choose, some)
 
-    def gather(self, segments: Iterable[Segment]) -> Iterator[Evidence]:
-        remaining = iter(segments)
-        while batch := list(islice(remaining, _BATCH)):
-            yield from self._gather(batch)
+    def tables(
+        self, segments: Iterable[Segment], features: Mapping[str, Feature] | None = None
+    ) -> Iterator[FeatureTable]:
+        """For each segment, the given features or else those of its model."""
+        for probed, probes in self._probed(segments):
+            yield from self.tables_of(probed, probes, features)
 
-    def _gather(self, segments: Sequence[Segment]) -> list[Evidence]:
+    def _probed(self, segments: Iterable[Segment]) -> Iterator[tuple[Sequence[Segment], Sequence[Probe]]]:
+        """Pictures are best looked up many at once, and features computed for what fits the processor's cache."""
+        size = _AT_HAND if isinstance(segments, Sequence) else _AWAITED
+        for many in _batches(segments, size, _PROBED_HYPOTHESES):
+            probes = iter(self.probes(many, self.weights.retrieval))
+            for batch in _batches(many, size, _BATCH_HYPOTHESES):
+                yield batch, list(islice(probes, len(batch)))
+
+    def tables_of(
+        self, segments: Sequence[Segment], probes: Sequence[Probe], features: Mapping[str, Feature] | None = None
+    ) -> Iterator[FeatureTable]:
         finder, method, settings = self.finder, self.weights.method, self.weights.retrieval
         model = method if method in PAPER_METHODS else "cnn" if self.uses_vectors else "txt"
-        probes = self.probes(segments, settings)
         pivots = [NO_PIVOTS] * len(probes) if method == "decoder" else finder.find(model, probes, settings)
         known = finder.store.generation, finder.idf, self.models, self.source_language
         gathered = []
@@ -78,42 +95,69 @@ class Reranker:
             near = probe.neighbours if probe.neighbours and len(probe.neighbours.images) else None
             words = probe.words.first(settings.kr)
             gathered.append(Evidence(words, segment.source.strip(), probe.picture, own, near, *known))
-        misfits = [at for at, own in enumerate(gathered) if method not in PAPER_METHODS and _misfits(own)]
+        batch = Batch(gathered)
+        misfits = [] if method in PAPER_METHODS else _misfits(batch)
         for at, own in zip(misfits, finder.find("txt", [probes[at] for at in misfits], settings), strict=True):
-            gathered[at] = replace(
-                gathered[at], pivots=replace(own, fallback="picture unlike the text"), neighbours=None
-            )
-        return gathered
+            own = replace(own, fallback="picture unlike the text")
+            batch.segments[at] = replace(gathered[at], pivots=own, neighbours=None)
+        return feature_tables(batch, self._features_for if features is None else lambda _: features)
 
     def probes(self, segments: Sequence[Segment], reach: Retrieval) -> list[Probe]:
-        lists = [WordList.of(segment.hypotheses, self.finder.store.generation) for segment in segments]
+        lists = WordList.of_each([segment.hypotheses for segment in segments], self.finder.store.generation)
         pictures = [segment.picture for segment in segments]
         return self.finder.probes(lists, pictures, reach if self.uses_vectors else None)
 
-    def admit(self, evidence: Evidence) -> tuple[np.ndarray, list[list[str]]]:
-        """The hypotheses that may be chosen, and the facts of the source that each in the list loses."""
-        method, texts = self.weights.method, evidence.texts
-        lost: list[list[str]] = [[] for _ in texts]
-        rows = np.arange(len(texts)) if method == "decoder" else np.flatnonzero(evidence.words.blank_penalty == 0)
+    def admit(self, evidence: Evidence) -> tuple[np.ndarray, Mapping[int, list[str]]]:
+        """The hypotheses that may be chosen, and the facts of the source that some of the others lose."""
+        method, words = self.weights.method, evidence.words
+        allowed = np.ones(len(words), bool) if method == "decoder" else words.eligible
+        lost = {}
         if method not in ("decoder", *PAPER_METHODS):
-            checker = FactChecker(evidence.collection, self.source_language)
-            lost[rows[0] :] = checker.lost(evidence.source, texts[rows[0] :])
-        return np.array([row for row in rows.tolist() if not lost[row]]), lost
+            first, checker = int(allowed.argmax()), FactChecker(evidence.collection, self.source_language)
+            found = checker.lost(evidence.source, evidence.texts[first:], words.types)
+            lost = {first + row: facts for row, facts in found.items()}
+            allowed[list(lost)] = False
+        return allowed.nonzero()[0], lost
 
     def model_for(self, evidence: Evidence) -> Model:
         return self.weights.model_for(bool(evidence.source), evidence.neighbours is not None)
 
-    def choose(self, evidence: Evidence) -> Translation:
-        model = self.model_for(evidence)
+    def _features_for(self, evidence: Evidence) -> Mapping[str, Feature]:
+        return self._features[bool(evidence.source), evidence.neighbours is not None]
+
+    @cached_property
+    def _features(self) -> dict[tuple[bool, bool], dict[str, Feature]]:
+        return {has: self.features(self.weights.model_for(*has).names) for has in LACKS}
+
+    def choose(self, table: FeatureTable) -> Translation:
+        evidence, model = table.evidence, self.model_for(table.evidence)
         if not len(evidence.words):
-            return Translation(evidence, {}, model.weights, None, [])
-        table = FeatureTable(evidence, self.features(model.names))
+            return Translation(evidence, {}, model.weights, None, {})
         allowed, lost = self.admit(evidence)
         return Translation(evidence, table.columns, model.weights, rank(table, model, allowed), lost)
 
 
-def _misfits(evidence: Evidence) -> bool:
-    """Whether the picture seems to be another's, or a placeholder. A small collection cannot tell."""
-    if evidence.neighbours is None or evidence.collection.manifest.vectors < _ENOUGH_TO_TELL:
-        return False
-    return picture_fit(evidence) < _LEAST_FIT
+def _runs_networks(table: FeatureTable) -> bool:
+    return bool(table.late) and len(table.evidence.words) > 1
+
+
+def _batches(segments: Iterable[Segment], most: int, hypotheses: int) -> Iterator[list[Segment]]:
+    """A batch ends with its `most`-th segment, or with the one that brings it to so many hypotheses."""
+    batch, size = [], 0
+    for segment in segments:
+        batch.append(segment)
+        size += len(segment.hypotheses)
+        if len(batch) == most or size >= hypotheses:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _misfits(batch: Batch) -> list[int]:
+    """The segments whose picture seems to be another's, or a placeholder. A small collection cannot tell."""
+    pictured = [at for at, own in enumerate(batch.segments) if own.neighbours is not None]
+    if not pictured or batch.collection.manifest.vectors < _ENOUGH_TO_TELL:
+        return []
+    fits = picture_fits(batch)
+    return [at for at in pictured if fits[at] < _LEAST_FIT]

@@ -22,7 +22,7 @@ class Translation:
     features: Mapping[str, np.ndarray]  # unscaled, a number per hypothesis; NaN where a shortlist spared it
     weights: Mapping[str, float]
     ranking: Ranking | None  # None for an empty list
-    lost: Sequence[Sequence[str]]  # for each hypothesis, the facts whose loss rules it out
+    lost: Mapping[int, Sequence[str]]  # by hypothesis, the facts whose loss rules it out
 
     def __repr__(self) -> str:
         return f"Translation({self.text!r})"
@@ -91,7 +91,7 @@ class Translation:
                 "text": text,
                 "score": score,
                 "finalist": row in finalists,
-                "loses": list(self.lost[row]),
+                "loses": list(self.lost.get(row, ())),
                 "features": {name: own[row] for name, own in columns.items() if not math.isnan(own[row])},
             }
             for row, (text, score) in enumerate(zip(self.evidence.texts, self.ranking.scores.tolist(), strict=True))

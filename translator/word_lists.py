@@ -1,14 +1,15 @@
-"""An N-best list as tokens and word ids, made once and shared by retrieval and every feature."""
+"""N-best lists as tokens and word ids, made once and shared by retrieval and every feature."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
 
-from ..indexer.language.corpus import UNKNOWN, Ragged
-from ..indexer.language.tokenizer import tokenize
+from ..indexer.compiled import compiled
+from ..indexer.language.corpus import UNKNOWN, Ragged, number_texts
 from ..indexer.stores.generation import Generation
 from .nbest import Hypothesis
 
@@ -19,8 +20,10 @@ def margins(scores: np.ndarray) -> np.ndarray:
     No shift or scaling of the scores changes them, and neither does making a list longer than ten.
     """
     behind = scores - scores[:1]
-    top = behind[np.diff(behind, prepend=1) != 0][:10]
-    return behind / top.std() if len(top) > 1 else behind
+    top = list(dict.fromkeys(behind.tolist()))[:10]
+    if len(top) < 2:
+        return behind
+    return behind / (math.dist(top, [sum(top) / len(top)] * len(top)) / math.sqrt(len(top)))
 
 
 @dataclass(frozen=True)
@@ -34,19 +37,36 @@ class WordList:
 
     @classmethod
     def of(cls, hypotheses: Sequence[Hypothesis], generation: Generation) -> Self:
-        sentences = [tokenize(hypothesis.text) for hypothesis in hypotheses]
-        flat = list(chain.from_iterable(sentences))
-        types = list(dict.fromkeys(flat))
-        positions = dict(zip(types, range(len(types)), strict=True))
-        values = np.fromiter(map(positions.__getitem__, flat), np.int32, len(flat))
+        return cls.of_each([hypotheses], generation)[0]
+
+    @classmethod
+    def of_each(cls, lists: Sequence[Sequence[Hypothesis]], generation: Generation) -> list[Self]:
+        hypotheses = list(chain.from_iterable(lists))
+        words, tokens = number_texts([hypothesis.text for hypothesis in hypotheses])
         scores = np.array([hypothesis.score for hypothesis in hypotheses], np.float64)
+        rows = np.cumsum([0, *map(len, lists)])
+        types, type_offsets = _renumber(tokens.values, tokens.offsets[rows], len(words))
+        spellings = np.array(words, object)[types].tolist()
+        ids = np.array(generation.ids_of(words), np.int32)[types]
+        return [
+            cls(own, scores[a:b], margins(scores[a:b]), spellings[c:d], ids[c:d], tokens.between(a, b))
+            for own, (a, b), (c, d) in zip(lists, pairwise(rows.tolist()), pairwise(type_offsets.tolist()), strict=True)
+        ]
+
+    @classmethod
+    def joined(cls, lists: Sequence["WordList"]) -> Self:
+        """The lists end to end. Each keeps its own types, so a word has as many as there are lists with it."""
+        shifts = np.cumsum([0, *(len(own.types) for own in lists)]).tolist()
         return cls(
-            hypotheses,
-            scores,
-            margins(scores),
-            types,
-            np.array(generation.ids_of(types), np.int32),
-            Ragged.from_lengths(values, list(map(len, sentences))),
+            list(chain.from_iterable(own.hypotheses for own in lists)),
+            np.concatenate([own.scores for own in lists]),
+            np.concatenate([own.margins for own in lists]),
+            list(chain.from_iterable(own.types for own in lists)),
+            np.concatenate([own.type_ids for own in lists]),
+            Ragged.from_lengths(
+                np.concatenate([own.tokens.values + shift for own, shift in zip(lists, shifts, strict=False)]),
+                np.concatenate([own.tokens.lengths for own in lists]),
+            ),
         )
 
     def __len__(self) -> int:
@@ -63,19 +83,40 @@ class WordList:
 
     @property
     def word_ids(self) -> Ragged:
-        return Ragged(self.type_ids[self.tokens.values], self.tokens.offsets)
+        return Ragged(self.type_ids.take(self.tokens.values), self.tokens.offsets)
 
     @property
-    def blank_penalty(self) -> np.ndarray:
-        """To add to scores, since saying nothing is never the best translation."""
-        return np.where((self.tokens.lengths == 0) & (len(self.tokens.values) > 0), -1e30, 0)
+    def eligible(self) -> np.ndarray:
+        """For each hypothesis, whether it may be chosen: saying nothing is never the best translation."""
+        return self.tokens.lengths > 0 if len(self.tokens.values) else np.ones(len(self), bool)
 
     def total(self, per_type: np.ndarray) -> np.ndarray:
         """For each hypothesis, the sum over its tokens of a number given for each of `types`."""
-        return self.tokens.sums(per_type[self.tokens.values])
+        return self.tokens.sums(per_type.astype(np.float64).take(self.tokens.values))
+
+    def type_weights(self, idf: np.ndarray) -> np.ndarray:
+        """count(w) · idf(w) for each of `types` (section 3.2), and zero for a word that the collection lacks."""
+        return (
+            np.bincount(self.tokens.values, minlength=len(self.types)) * idf[self.type_ids] * (self.type_ids != UNKNOWN)
+        )
 
     def term_weights(self, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The collection's words that the list holds, and count(w) · idf(w) for each (section 3.2)."""
-        weights = np.bincount(self.tokens.values, minlength=len(self.types)) * idf[self.type_ids]
-        usable = (weights > 0) & (self.type_ids != UNKNOWN)
+        """The ids and weights of the words that weigh something."""
+        weights = self.type_weights(idf)
+        usable = (weights > 0).nonzero()
         return self.type_ids[usable], weights[usable]
+
+
+@compiled
+def _renumber(tokens: np.ndarray, offsets: np.ndarray, words: int) -> tuple[np.ndarray, np.ndarray]:
+    """Turn the word numbers of each stretch into positions among its own types; give those, and their offsets."""
+    types, ends, place = np.empty(len(tokens), np.int32), np.zeros(len(offsets), np.int64), np.full(words, -1)
+    count = 0
+    for own in range(len(offsets) - 1):
+        for at in range(offsets[own], offsets[own + 1]):
+            if place[tokens[at]] < ends[own]:
+                place[tokens[at]], types[count] = count, tokens[at]
+                count += 1
+            tokens[at] = place[tokens[at]] - ends[own]
+        ends[own + 1] = count
+    return types[:count], ends

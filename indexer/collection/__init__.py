@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files import json_objects, numbered_lines, read_json, suffix
+from ..files import json_objects, numbered_lines, suffix
 from .coco import read_coco
 from .records import Caption, Entry, caption_text, category_set, image_name
 from .tables import Columns, open_table
@@ -19,7 +20,7 @@ class Collection:
     captions: list[Caption]
     categories: Mapping[str, frozenset[str]]
 
-    @property
+    @cached_property
     def images(self) -> list[str]:
         """The names of the pictures that have a caption."""
         return sorted({caption.image for caption in self.captions} - {""})
@@ -30,20 +31,20 @@ def read_collection(paths: Iterable[Path], instances: Iterable[Path], columns: C
 
     Repeats within a file all count, as two people may write the same. Files that overlap add nothing.
     """
-    captions: Counter[Caption] = Counter()
+    captions: list[Caption] = []
     categories = defaultdict(frozenset, read_categories(instances))
     for path in paths:
-        own: Counter[Caption] = Counter()
+        own = []
         for entry in _entries(path, columns):
             if entry.text:
-                own[Caption(entry.image, entry.text)] += 1
+                own.append(Caption(entry.image, entry.text))
             if entry.image and entry.categories:
                 categories[entry.image] |= entry.categories
         if not own:
             cure = "a COCO instances file goes after --instances" if suffix(path) == ".json" else "check its columns"
             raise InputError(f"{path}: holds no captions; {cure}")
-        captions |= own
-    return Collection(list(captions.elements()), dict(categories))
+        captions += (Counter(own) - Counter(captions)).elements() if captions else own
+    return Collection(captions, dict(categories))
 
 
 def read_categories(instances: Iterable[Path]) -> dict[str, frozenset[str]]:
@@ -61,7 +62,7 @@ def read_categories(instances: Iterable[Path]) -> dict[str, frozenset[str]]:
 def _entries(path: Path, columns: Columns) -> Iterator[Entry]:
     kind = suffix(path)
     if kind == ".json":
-        yield from read_coco(read_json(path), path)
+        yield from read_coco(path)
     elif kind in (".jsonl", ".ndjson"):
         for number, record in json_objects(path):
             place, values = f"{path}, line {number}", list(record.values())

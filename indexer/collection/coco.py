@@ -1,51 +1,85 @@
 """COCO captions and instances files."""
 
 import io
+import re
+import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from ..errors import InputError
+from ..files import read_whole
 from .records import Entry, caption_text, category_set, image_name
 
+Id = int | float | str
 
-def read_coco(dataset: Any, path: Path) -> Iterator[Entry]:
-    """The captions and the categories that a parsed COCO file gives to its images."""
+
+class _Record(msgspec.Struct, gc=False):
+    """Only the fields that are named are kept, which is a small part of an instances file."""
+
+    __getitem__ = object.__getattribute__  # pycocotools expects dictionaries
+
+
+class _Image(_Record, gc=False):
+    id: Id
+    file_name: str
+
+
+class _Annotation(_Record, gc=False):
+    image_id: Id
+    caption: str | None = None
+    category_id: Id | None = None
+
+    id = 0  # files leave these out or repeat them, and only pycocotools asks for one
+
+
+class _Category(_Record, gc=False):
+    id: Id
+    name: str
+
+
+class _Dataset(msgspec.Struct):
+    images: list[_Image]
+    annotations: list[_Annotation]
+    categories: list[_Category] | None = None
+
+
+def read_coco(path: Path) -> Iterator[Entry]:
+    """The captions and the categories that a COCO file gives to its images."""
     from pycocotools.coco import COCO
 
-    if not isinstance(dataset, dict) or not {"images", "annotations"} <= dataset.keys():
-        raise InputError(f"{path}: not a COCO file; it needs 'images' and 'annotations'")
+    dataset, coco = _parse(path), COCO()
+    names: dict[str, str] = {}
+    for image in dataset.images:
+        name = image_name(image.file_name)
+        if names.setdefault(sys.intern(str(image.id)), name) != name:
+            raise InputError(f"{path}: two images have the id {image.id}; give each its own")
+    for annotation in dataset.annotations:
+        annotation.image_id = sys.intern(str(annotation.image_id))  # files mix 7 and "7"
+    coco.dataset = {"annotations": dataset.annotations}
+    with redirect_stdout(io.StringIO()):
+        coco.createIndex()
+    categories = {str(category.id): category.name for category in dataset.categories or ()}
+    for image_id, annotations in coco.imgToAnns.items():
+        if image_id not in names:
+            raise InputError(f"{path}: an annotation names image {image_id}; add it to 'images'")
+        name, place = names[image_id], f"{path}, image {image_id}"
+        if labels := {str(own.category_id) for own in annotations if own.category_id is not None}:
+            if unknown := labels - categories.keys():
+                raise InputError(f"{path}: the category {min(unknown)} is missing; add it to 'categories'")
+            yield Entry(name, categories=category_set(categories[label] for label in labels))
+        yield from (Entry(name, caption_text(own.caption, place)) for own in annotations if own.caption)
+
+
+def _parse(path: Path) -> _Dataset:
+    text = read_whole(path)
     try:
-        coco = COCO()
-        coco.dataset = _with_text_ids(dataset)
-        with redirect_stdout(io.StringIO()):
-            coco.createIndex()
-        categories = {str(category["id"]): category["name"] for category in dataset.get("categories") or ()}
-        names: dict[str, str] = {}
-        for image in dataset["images"]:
-            name = image_name(image["file_name"])
-            if names.setdefault(image["id"], name) != name:
-                raise InputError(f"{path}: two images have the id {image['id']}; give each its own")
-        for image_id, annotations in coco.imgToAnns.items():
-            if image_id not in names:
-                raise InputError(f"{path}: an annotation names image {image_id}; add it to 'images'")
-            labels = (categories[str(a["category_id"])] for a in annotations if "category_id" in a)
-            yield Entry(names[image_id], categories=category_set(labels))
-            for annotation in annotations:
-                if text := annotation.get("caption"):
-                    yield Entry(names[image_id], caption_text(text, f"{path}, image {image_id}"))
-    except KeyError as error:
-        raise InputError(f"{path}: the field or category {error} is missing; add it") from None
-    except (TypeError, AttributeError):
-        raise InputError(f"{path}: a record has a field of the wrong type; follow COCO's format") from None
-
-
-def _with_text_ids(dataset: dict[str, Any]) -> dict[str, Any]:
-    """Files mix 7 and "7" and leave out annotation ids; pycocotools copes with neither."""
-    for image in dataset["images"]:
-        image["id"] = str(image["id"])
-    for number, annotation in enumerate(dataset["annotations"]):
-        annotation["id"] = number
-        annotation["image_id"] = str(annotation["image_id"])
-    return {"images": dataset["images"], "annotations": dataset["annotations"]}
+        return msgspec.json.decode(text, type=_Dataset)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path}: not a COCO file ({error}); follow COCO's format") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        place = re.search(r"\(byte (\d+)\)", str(error))
+        line = text.count(b"\n", 0, int(place[1]) if place else None) + 1
+        raise InputError(f"{path}, line {line}: not valid JSON ({error}); repair the file") from None

@@ -4,7 +4,6 @@ import hashlib
 import posixpath
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -17,8 +16,7 @@ class Caption(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """One record of a collection file. Any of its parts may be empty."""
 
     image: str

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import orjson
 
+from ..cache import cache_folder
 from ..errors import StoreError
-from ..files import cache_folder
 from ..progress import progress_bar
 from .detector import ObjectDetector
 from .encoder import ImageEncoder

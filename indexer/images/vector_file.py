@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -10,9 +11,11 @@ import numpy as np
 
 from ..collection.records import image_name
 from ..errors import InputError, first_line
+from ..spill import spilled
 
 MAX_WIDTH = 4096  # Elasticsearch's limit, kept on both stores so that any index can move between them
 MAX_VALUE = 1e15  # squared distances must fit float32
+_PIECE = 1 << 18  # numbers
 
 
 @dataclass(frozen=True)
@@ -31,21 +34,15 @@ def read_vectors(path: Path) -> VectorFile:
     """An .npz file with `names`, `vectors` and optionally `encoder`."""
     try:
         with path.open("rb") as raw, np.lib.npyio.NpzFile(raw, allow_pickle=False) as file:
-            check_width(_declared_width(raw), str(path))
-            names, vectors = list(map(image_name, _texts(file["names"]))), file["vectors"]
+            names = list(map(image_name, _texts(file["names"])))
             encoder = _texts(file["encoder"])[0] if "encoder" in file else None
+            with zipfile.ZipFile(raw) as archive, archive.open("vectors.npy") as array:
+                vectors = _read_matrix(array, len(names), path)
     except (OSError, ValueError, LookupError, EOFError, MemoryError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path}: cannot be read ({first_line(error)}); "
             "save it with numpy.savez(path, names=list_of_str, vectors=matrix)"
         ) from None
-    if vectors.ndim != 2 or len(vectors) != len(names) or vectors.dtype.kind not in "fiub":
-        raise InputError(
-            f"{path}: {len(names):,} names, but vectors of shape {vectors.shape} and type {vectors.dtype}; "
-            "give a row of numbers per name"
-        )
-    with np.errstate(over="ignore"):
-        vectors = vectors.astype(np.float32, copy=False)
     sound = (vectors.max(axis=1) < MAX_VALUE) & (vectors.min(axis=1) > -MAX_VALUE)
     if not sound.all():
         name = names[sound.argmin()]
@@ -57,15 +54,24 @@ def read_vectors(path: Path) -> VectorFile:
     return VectorFile(path, rows, vectors, encoder or None)
 
 
-def _declared_width(raw: IO[bytes]) -> int:
-    """From the array's header, before any memory is spent on it."""
-    with zipfile.ZipFile(raw) as archive, archive.open("vectors.npy") as array:
-        formats = np.lib.format
-        read_header = (
-            formats.read_array_header_1_0 if formats.read_magic(array) == (1, 0) else formats.read_array_header_2_0
+def _read_matrix(array: IO[bytes], rows: int, path: Path) -> np.ndarray:
+    """In float32, piece by piece, and only after its header is checked."""
+    formats = np.lib.format
+    read_header = (
+        formats.read_array_header_1_0 if formats.read_magic(array) == (1, 0) else formats.read_array_header_2_0
+    )
+    shape, by_column, kind = read_header(array)
+    check_width(shape[1] if len(shape) == 2 else 1, str(path))
+    if kind.hasobject:
+        raise ValueError("it holds Python objects")
+    if len(shape) != 2 or shape[0] != rows or kind.kind not in "fiub":
+        raise InputError(
+            f"{path}: {rows:,} names, but vectors of shape {shape} and type {kind}; give a row of numbers per name"
         )
-        shape = read_header(array)[0]
-    return shape[1] if len(shape) == 2 else 1
+    pieces = chain(iter(lambda: array.read(_PIECE * kind.itemsize), b""), [b""])
+    with np.errstate(over="ignore"):
+        numbers = spilled(np.frombuffer(piece, kind).astype(np.float32, copy=False) for piece in pieces)
+    return numbers.reshape(shape, order="F" if by_column else "C")
 
 
 def check_width(width: int, place: str) -> None:

@@ -4,18 +4,22 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, count, islice
 from typing import Self
 
 import numpy as np
 
+from .tokenizer import tokenize
+
 SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
+
+_TEXTS = 20_000  # that are split at once
 
 
 def runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     """The numbers from each start, so many of them, end to end."""
-    shifts = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths)
+    shifts = (starts - lengths.cumsum() + lengths).repeat(lengths)
     return shifts + np.arange(len(shifts))
 
 
@@ -29,12 +33,21 @@ class Ragged:
     @classmethod
     def from_lengths(cls, values: np.ndarray, lengths: Sequence[int] | np.ndarray) -> Self:
         offsets = np.zeros(len(lengths) + 1, np.int64)
-        np.cumsum(lengths, out=offsets[1:])
+        np.add.accumulate(lengths, out=offsets[1:], dtype=np.int64)
         return cls(values, offsets)
 
     @classmethod
     def from_rows(cls, rows: Sequence[Sequence[int]]) -> Self:
         return cls.from_lengths(np.fromiter(chain.from_iterable(rows), np.int32), list(map(len, rows)))
+
+    @classmethod
+    def joined(cls, rows: Sequence[np.ndarray]) -> Self:
+        return cls.from_lengths(np.concatenate(rows), list(map(len, rows)))
+
+    @classmethod
+    def counting(cls, lengths: Sequence[int]) -> Self:
+        """The numbers from 0, in rows of these lengths."""
+        return cls.from_lengths(np.arange(sum(lengths), dtype=np.int32), lengths)
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -49,24 +62,71 @@ class Ragged:
     @property
     def owners(self) -> np.ndarray:
         """The row of each value."""
-        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+        return self.spread(np.arange(len(self), dtype=np.int32))
+
+    def between(self, start: int, end: int) -> "Ragged":
+        offsets = self.offsets[start : end + 1]
+        return Ragged(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
 
     def take(self, rows: np.ndarray) -> "Ragged":
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         return Ragged.from_lengths(self.values[runs(starts, lengths)], lengths)
 
+    def spread(self, numbers: np.ndarray) -> np.ndarray:
+        """For each value, its row's entry in `numbers`."""
+        return numbers.repeat(self.lengths)
+
     def sums(self, numbers: np.ndarray) -> np.ndarray:
         """Per row, the sum of `numbers`, which has an entry for each value."""
-        return np.bincount(self.owners, numbers, len(self))
+        sums, filled = np.zeros(len(self)), self.lengths.nonzero()
+        sums[filled] = np.add.reduceat(numbers, self.offsets[filled], dtype=np.float64)
+        return sums
+
+
+def _numbering(first: Iterable[str] = ()) -> dict[str, int]:
+    """Gives a key that it does not have the next number."""
+    numbers = count()
+    return defaultdict(numbers.__next__, zip(first, numbers, strict=False))
 
 
 def number_words(sentences: Iterable[Iterable[str]]) -> tuple[list[str], Ragged]:
     """A vocabulary (the special words, then the rest as they first appear) and the sentences in it."""
-    ids: dict[str, int] = defaultdict(count(len(SPECIAL_WORDS)).__next__)
-    ids.update(zip(SPECIAL_WORDS, count()))
-    values, offsets = array("i"), array("q", [0])
+    ids, values, offsets = _numbering(SPECIAL_WORDS), array("i"), array("q", [0])
     for sentence in sentences:
         values.extend(map(ids.__getitem__, sentence))
         offsets.append(len(values))
     return list(ids), Ragged(np.asarray(values, np.int32), np.asarray(offsets, np.int64))
+
+
+def number_texts(texts: Iterable[str]) -> tuple[list[str], Ragged]:
+    """`number_words(map(tokenize, texts))`, several times as fast: each distinct chunk is tokenized once."""
+    ids, remaining = _numbering(SPECIAL_WORDS), iter(texts)
+    values, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
+    while block := list(islice(remaining, _TEXTS)):
+        # The tokenizer drops control characters, so one can mark the ends of the texts.
+        chunks, joined = _numbering("\0"), " \0 ".join([*block, ""])
+        if joined.count("\0") > len(block):
+            joined = " \0 ".join([*(text.replace("\0", "\1") for text in block), ""])
+        pieces = joined.split()
+        numbers = np.fromiter(map(chunks.__getitem__, pieces), np.intp, len(pieces))
+        tokens = Ragged.from_rows([[ids[token] for token in tokenize(chunk)] for chunk in chunks]).take(numbers)
+        values.append(tokens.values)
+        lengths.append(np.diff(tokens.offsets[1:][numbers == 0], prepend=0))
+    return list(ids), Ragged.from_lengths(np.concatenate(values), np.concatenate(lengths))
+
+
+def types_and_postings(sentences: Ragged, vocabulary_size: int) -> tuple[Ragged, Ragged]:
+    """The distinct words of each sentence, and the sentences that have each word, both in order."""
+    from scipy.sparse import csr_array
+
+    # SciPy widens all indexes to 64 bits if the offsets are.
+    offsets = sentences.offsets.astype(np.int32 if len(sentences.values) < 2**31 else np.int64)
+    entries = np.ones(len(sentences.values), bool), sentences.values.copy(), offsets
+    matrix = csr_array(entries, (len(sentences), vocabulary_size))
+    matrix.sum_duplicates()
+    types, postings = (
+        Ragged(own.indices.astype(np.int32, copy=False), own.indptr.astype(np.int64))
+        for own in (matrix, matrix.tocsc())
+    )
+    return types, postings

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 
@@ -33,10 +35,18 @@ def idf_from_text(words: Sequence[str], path: PathLike) -> np.ndarray:
 
 
 @cache
-def has_frequencies(language: str) -> bool:
-    import wordfreq
+def frequency_list(language: str) -> Path | None:
+    """wordfreq's file for a language that it serves, found without the fifth of a second that importing it takes."""
+    spec = find_spec("wordfreq")
+    lists = (
+        Path((spec and spec.origin) or "").with_name("data") / f"{size}_{language}.msgpack.gz"
+        for size in ("large", "small")
+    )
+    return None if language in _OTHER_UNITS else next(filter(Path.is_file, lists), None)
 
-    return language not in _OTHER_UNITS and language in wordfreq.available_languages()
+
+def has_frequencies(language: str) -> bool:
+    return frequency_list(language) is not None
 
 
 def general_idf(words: Sequence[str], language: str) -> np.ndarray | None:

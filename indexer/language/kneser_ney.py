@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from .corpus import END, START, Ragged
 from .ngram_model import NgramModel, link_trie
 
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
+_SORTED = 1 << 22  # positions at a time, which bounds the memory that counting takes
 
 
 @dataclass(frozen=True)
@@ -24,24 +26,42 @@ class NgramCounts:
 
 def count_ngrams(sentences: Ragged, vocabulary_size: int, order: int) -> list[NgramCounts]:
     """Counts of orders 1 to `order`, with sentence marks. One sort of the text per order."""
-    text = np.insert(sentences.values, sentences.offsets[1:], END)
-    text = np.insert(text, sentences.offsets[:-1] + np.arange(len(sentences)), START)
+    text = np.full(len(sentences.values) + 2 * len(sentences), END, np.int32)
+    starts = sentences.offsets + 2 * np.arange(len(sentences) + 1)
+    inside = np.ones(len(text), bool)
+    inside[starts[:-1]] = inside[starts[1:] - 1] = False
+    text[inside], text[starts[:-1]] = sentences.values, START
     words = np.arange(vocabulary_size, dtype=np.int32)
-    root = np.zeros(vocabulary_size, np.int32)
-    levels = [NgramCounts(root, root, words, np.bincount(text, minlength=vocabulary_size), words == START)]
+    root, counts = np.zeros((2, vocabulary_size), np.int32)
+    np.add.at(counts, text, np.int32(1))
+    levels = [NgramCounts(root, root, words, counts, words == START)]
     ending_at = text  # the row of the n-gram that ends at each position, or -1
     for _ in range(1, order):
-        contexts = np.roll(ending_at, 1)
-        fits = (contexts >= 0) & (text != START)
-        keys = contexts[fits].astype(np.int64) * vocabulary_size + text[fits]
-        keys, rows, counts = np.unique(keys, return_inverse=True, return_counts=True)
-        parents, words = (part.astype(np.int32) for part in np.divmod(keys, vocabulary_size))
-        suffixes = np.empty(len(keys), np.int32)
-        suffixes[rows] = ending_at[fits]
-        levels.append(NgramCounts(parents, suffixes, words, counts, levels[-1].opens_sentence[parents]))
-        ending_at = np.full(len(text), -1, np.int32)
-        ending_at[fits] = rows
+        level, ending_at = _extended(text, ending_at, levels[-1], vocabulary_size)
+        levels.append(level)
     return levels
+
+
+def _extended(
+    text: np.ndarray, ending_at: np.ndarray, shorter: NgramCounts, size: int
+) -> tuple[NgramCounts, np.ndarray]:
+    """The n-grams that are one word longer, and where they end. A range of contexts is sorted at a time."""
+    # Context, word and position go into one number, as sorting numbers is many times faster than finding their order.
+    shift, seen = len(text).bit_length(), np.cumsum(shorter.counts)
+    by_size = seen.searchsorted(np.arange(_SORTED, len(text), _SORTED)).tolist()
+    cuts = sorted({*range(0, len(seen), (1 << 63 - shift) // size), *by_size, len(seen)})
+    longer_at, found, total = np.full(len(text), -1, np.int32), [np.empty((4, 0), np.int32)], 0
+    for low, high in pairwise(cuts):
+        places = np.flatnonzero((ending_at[:-1] >= low) & (ending_at[:-1] < high) & (text[1:] != START)) + 1
+        packed = np.sort((ending_at[places - 1].astype(np.int64) - low) * size + text[places] << shift | places)
+        keys, places = packed >> shift, packed & (1 << shift) - 1
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))
+        counts, keys = np.diff(firsts, append=len(places)), keys[firsts]
+        longer_at[places] = np.arange(total, total + len(keys), dtype=np.int32).repeat(counts)
+        found.append(np.array([keys // size + low, ending_at[places[firsts]], keys % size, counts], np.int32))
+        total += len(keys)
+    parents, suffixes, words, counts = np.concatenate(found, axis=1)
+    return NgramCounts(parents, suffixes, words, counts, shorter.opens_sentence[parents]), longer_at
 
 
 def discounts(counts: np.ndarray) -> np.ndarray:
@@ -72,7 +92,7 @@ def estimate(levels: Sequence[NgramCounts]) -> NgramModel:
         lower = (counts - removed) / np.maximum(totals, 1)[level.parents] + gamma[level.parents] * lower[level.suffixes]
         log_probabilities.append(np.log(lower, dtype=np.float32))
         backoffs.append(np.log(gamma, dtype=np.float32))
-    starts = np.cumsum([0, *(len(level.words) for level in levels)])
+    starts = np.cumsum([0, *(len(level.words) for level in levels)]).tolist()
     parents = [levels[0].parents - 1, *(level.parents + starts[n] for n, level in enumerate(levels[1:]))]
     trie = link_trie(
         np.concatenate(parents),

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ..compiled import compiled, inlined
 from .corpus import END, START, Ragged
+
+_MEMORY = 1 << 14  # steps that scoring remembers
 
 
 class Trie(NamedTuple):
@@ -35,30 +37,26 @@ class NgramModel:
 
 def link_trie(parents: np.ndarray, words: np.ndarray, log_probabilities: np.ndarray, backoffs: np.ndarray) -> Trie:
     """A trie from nodes that are already in its order. A unigram's parent is -1."""
-    children = np.searchsorted(parents, np.arange(len(words) + 1))
-    return Trie(
-        children.astype(np.int32),
-        words.astype(np.int32),
-        log_probabilities.astype(np.float32),
-        backoffs.astype(np.float32),
-    )
+    children = np.zeros(len(words) + 1, np.int32)
+    np.add.at(children, parents + 1, np.int32(1))
+    numbers = (part.astype(np.float32, copy=False) for part in (log_probabilities, backoffs))
+    return Trie(children.cumsum(out=children), words.astype(np.int32, copy=False), *numbers)
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def child(trie: Trie, node: int, word: int) -> int:
     """The node that extends `node` by `word`, or -1."""
-    low, end = trie.children[node], trie.children[node + 1]
-    high = end
-    while low < high:
-        middle = (low + high) >> 1
-        if trie.words[middle] < word:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < end and trie.words[low] == word else -1
+    low, left = int(trie.children[node]), trie.children[node + 1] - trie.children[node]
+    if not left:
+        return -1
+    while left > 1:  # with no branch on the comparison, which no processor could predict
+        half = left >> 1
+        low += half * (trie.words[np.uint64(low + half)] <= word)
+        left -= half
+    return low if trie.words[low] == word else -1
 
 
-@njit(cache=True, nogil=True)
+@inlined
 def advance(trie: Trie, state: np.ndarray, word: int) -> float:
     """ln p(word | state), moving `state` past the word.
 
@@ -73,18 +71,34 @@ def advance(trie: Trie, state: np.ndarray, word: int) -> float:
             score += trie.log_probabilities[node] if found else trie.backoffs[context]
         if k + 1 < len(state):
             state[k + 1] = node
-    state[:1] = word
+    if len(state):
+        state[0] = word
     return score if found else score + trie.log_probabilities[word]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _word_scores(trie: Trie, order: int, words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-    scores = np.empty(len(words) + len(offsets) - 1)
+    """Hypotheses repeat each other, so steps are remembered by their word and their longest context."""
+    scores, slots = np.empty(len(words) + len(offsets) - 1), _MEMORY
+    while slots > 2 * len(scores) + 2:
+        slots >>= 1
+    keys, known, states = np.full(slots, -1), np.empty(slots), np.empty((slots, order - 1), np.int64)
     state = np.empty(order - 1, np.int64)
     for row in range(len(offsets) - 1):
-        state[:] = -1
-        state[:1] = START
-        for at in range(offsets[row], offsets[row + 1]):
-            scores[at + row] = advance(trie, state, words[at])
-        scores[offsets[row + 1] + row] = advance(trie, state, END)
+        for k in range(order - 1):
+            state[k] = -1 if k else START
+        for at in range(offsets[row], offsets[row + 1] + 1):
+            word, context = words[at] if at < offsets[row + 1] else END, 0
+            for k in range(order - 1):
+                context = max(context, state[k])
+            key = context << 32 | word
+            slot = np.uint64((key * 0x2545F4914F6CDD1D >> 44) & (slots - 1))
+            if keys[slot] == key:
+                for k in range(order - 1):
+                    state[k] = states[slot, k]
+            else:
+                keys[slot], known[slot] = key, advance(trie, state, word)
+                for k in range(order - 1):
+                    states[slot, k] = state[k]
+            scores[at + row] = known[slot]
     return scores

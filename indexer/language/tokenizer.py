@@ -24,12 +24,12 @@ def split_cased(text: str) -> list[str]:
 
 
 # Text repeats its space-separated chunks so often that looking them up beats matching them again.
-_split_chunk: Callable[[str], list[str]] = lru_cache(maxsize=1 << 17)(split_cased)
+split_chunk: Callable[[str], list[str]] = lru_cache(maxsize=1 << 17)(split_cased)
 
 
 def tokenize(text: str) -> list[str]:
     """The tokens of `split_cased`, lower-cased."""
-    return list(chain.from_iterable(map(_split_chunk, text.lower().split())))
+    return list(chain.from_iterable(map(split_chunk, text.lower().split())))
 
 
 def is_word(token: str) -> bool:

@@ -23,6 +23,8 @@ def locate(target: PathLike | None, elastic: ElasticOptions | None = None) -> Lo
         return Alias(connect(text, elastic))
     if "://" in text or re.match(r"[^/\\]*(:\d+(/|$)|:[^/\\]*@)", text):
         raise InputError("--index looks like an address; write it as http(s)://host:port/name")
+    if elastic.approximate:
+        raise InputError("--approximate is for Elasticsearch; leave it out, as an index in a folder is always exact")
     from .embedded import Folder
 
     return Folder(Path(text))

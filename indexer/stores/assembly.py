@@ -2,21 +2,24 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
 from ..collection.records import Caption, content_id
 from ..images.pictures import Picture
-from ..language.corpus import Ragged, number_words
+from ..language.corpus import Ragged, number_texts, types_and_postings
 from ..language.idf import general_idf, inverse_document_frequency
 from ..language.kneser_ney import count_ngrams, estimate
-from ..language.tokenizer import tokenize
+from ..spill import spilled
 from .generation import CATEGORY_SEPARATOR, LM_ORDERS, Generation, category_key
 from .manifest import Input, Manifest
 
 Arrays = dict[str, np.ndarray]
+
+_BLOCK = 8192  # captions or pictures that are worked on at once
 
 
 def assemble(
@@ -28,51 +31,31 @@ def assemble(
     inputs: Sequence[Input] = (),
 ) -> Generation:
     """`pictures` has one entry for each image that `captions` names."""
-    by_id: dict[int, Caption] = {}
-    for caption, repeats in sorted(Counter(captions).items()):
-        by_id.update((content_id(*caption, str(repeat)), caption) for repeat in range(repeats))
-    ids = sorted(by_id)
-    ordered = [by_id[key] for key in ids]
     images = sorted(pictures, key=lambda picture: content_id(picture.name))
-    rows = {picture.name: row for row, picture in enumerate(images)} | {"": -1}
-    caption_image = np.array([rows[caption.image] for caption in ordered], np.int32)
+    of_captions = _caption_arrays(list(captions), {picture.name: row for row, picture in enumerate(images)})
+    caption_image = of_captions["caption_image"]
     pictured = np.flatnonzero(caption_image >= 0).astype(np.int32)
 
-    words, tokens = number_words(tokenize(caption.text) for caption in ordered)
-    types = _types(tokens, len(words))
-    postings = _grouped(types.owners, types.values, len(words))
+    words, tokens = number_texts(_texts(Ragged(of_captions["caption_text"], of_captions["caption_text_offsets"])))
+    of_words = _word_arrays(tokens, len(words))
+    tokens = Ragged(of_words["tokens"], of_words["tokens_offsets"])
     idf, idf_source = general_idf(words, language), "wordfreq"
     if idf is None:
-        idf, idf_source = inverse_document_frequency(postings.lengths, len(ordered)), "captions"
+        idf, idf_source = inverse_document_frequency(np.diff(of_words["postings_offsets"]), len(tokens)), "captions"
 
     arrays = {
         "words": np.frombuffer("\n".join(words).encode(), np.uint8),
         "idf": idf,
-        "caption_id": np.array(ids, np.uint64),
-        "caption_image": caption_image,
-        **_strings("caption_text", [caption.text for caption in ordered]),
-        **_ragged("tokens", tokens),
-        **_ragged("types", types),
-        **_ragged("postings", postings),
+        **of_captions,
+        **of_words,
         **_ragged("image_captions", _grouped(pictured, caption_image[pictured], len(images))),
         **_language_models(tokens, len(words)),
         **_image_arrays(images),
     }
     count, width = arrays["vectors"].shape
-    encoder, encoder_digest = (encoder, encoder_digest) if count else (None, None)
-    manifest = Manifest(
-        language,
-        idf_source,
-        encoder,
-        encoder_digest,
-        width,
-        len(ordered),
-        len(images),
-        count,
-        list(inputs),
-        _digest(arrays),
-    )
-    return Generation(manifest, arrays)
+    made_by = (encoder, encoder_digest) if count else (None, None)
+    sizes = width, len(tokens), len(images), count
+    return Generation(Manifest(language, idf_source, *made_by, *sizes, list(inputs), _digest(arrays)), arrays)
 
 
 def _digest(arrays: Arrays) -> str:
@@ -82,10 +65,33 @@ def _digest(arrays: Arrays) -> str:
     return digest.hexdigest()
 
 
-def _types(tokens: Ragged, vocabulary_size: int) -> Ragged:
-    keys = np.sort(tokens.owners.astype(np.int64) * vocabulary_size + tokens.values)
-    rows, words = np.divmod(keys[np.diff(keys, prepend=-1) != 0], vocabulary_size)
-    return Ragged.from_lengths(words.astype(np.int32), np.bincount(rows, minlength=len(tokens)))
+def _caption_arrays(captions: Sequence[Caption], image_rows: dict[str, int]) -> Arrays:
+    """In the order of their ids. Equal captions are told apart by a count."""
+    ids = np.fromiter((content_id(image, text, "0") for image, text in captions), np.uint64, len(captions))
+    order, repeats = ids.argsort(), Counter[Caption]()
+    for at in order[1:][np.diff(ids[order]) == 0].tolist():
+        repeats[captions[at]] += 1
+        ids[at] = content_id(*captions[at], str(repeats[captions[at]]))
+    order = ids.argsort()
+    owners = np.fromiter((image_rows[image] if image else -1 for image, _ in captions), np.int32, len(captions))
+    texts = _encoded([text for _, text in captions])
+    shuffled = (texts.take(order[start : start + _BLOCK]).values for start in _starts(len(order)))
+    return {
+        "caption_id": ids[order],
+        "caption_image": owners[order],
+        **_ragged("caption_text", Ragged.from_lengths(spilled(shuffled), texts.lengths[order])),
+    }
+
+
+def _texts(encoded: Ragged) -> Iterator[str]:
+    data, offsets = encoded.values.data, encoded.offsets.data
+    return (str(data[start:end], "utf-8") for start, end in pairwise(offsets))
+
+
+def _word_arrays(tokens: Ragged, vocabulary_size: int) -> Arrays:
+    types, postings = types_and_postings(tokens, vocabulary_size)
+    named = {"tokens": tokens, "types": types, "postings": postings}
+    return {key: spilled([array]) for name, ragged in named.items() for key, array in _ragged(name, ragged).items()}
 
 
 def _grouped(members: np.ndarray, groups: np.ndarray, count: int) -> Ragged:
@@ -95,7 +101,7 @@ def _grouped(members: np.ndarray, groups: np.ndarray, count: int) -> Ragged:
 def _language_models(tokens: Ragged, vocabulary_size: int) -> Arrays:
     levels = count_ngrams(tokens, vocabulary_size, max(LM_ORDERS))
     return {
-        f"lm{order}_{part}": array
+        f"lm{order}_{part}": spilled([array])
         for order in LM_ORDERS
         for part, array in estimate(levels[:order]).trie._asdict().items()
     }
@@ -103,7 +109,8 @@ def _language_models(tokens: Ragged, vocabulary_size: int) -> Arrays:
 
 def _image_arrays(images: Sequence[Picture]) -> Arrays:
     known = [picture.vector for picture in images if picture.vector is not None]
-    vectors = np.array(known, np.float32) if known else np.empty((0, 0), np.float32)
+    blocks = (np.array(known[start : start + _BLOCK], np.float32) for start in _starts(len(known)))
+    vectors = spilled(blocks) if known else np.empty((0, 0), np.float32)
     has_vector = np.array([picture.vector is not None for picture in images], bool)
     digests = b"".join(picture.digest or bytes(32) for picture in images)
     return {
@@ -116,23 +123,34 @@ def _image_arrays(images: Sequence[Picture]) -> Arrays:
         **_strings("image_location", [str(p.file) if isinstance(p.file, Path) else "" for p in images]),
         **_strings("image_categories", [CATEGORY_SEPARATOR.join(sorted(p.categories)) for p in images]),
         **_strings("image_category_origin", [p.category_origin if p.categories else "" for p in images]),
-        **_directory("identity", [(content_id(p.name), *p.content_keys) for p in images]),
-        **_directory("category_set", [(category_key(p.categories),) for p in images]),
+        **_directory("identity", ((content_id(p.name), *p.content_keys) for p in images), 3),
+        **_directory("category_set", ((category_key(p.categories),) for p in images), 1),
     }
 
 
-def _directory(name: str, keys_of_images: Sequence[Sequence[int]]) -> Arrays:
-    """Images filed under their keys, for binary search. A key of 0 is none."""
-    pairs = sorted((key, image) for image, keys in enumerate(keys_of_images) for key in keys if key)
-    return {
-        f"{name}_keys": np.array([key for key, _ in pairs], np.uint64),
-        f"{name}_images": np.array([image for _, image in pairs], np.int32),
-    }
+def _directory(name: str, keys_of_images: Iterable[Sequence[int]], each: int) -> Arrays:
+    """Images filed under `each` keys, for binary search. A key of 0 is none."""
+    keys = np.fromiter(chain.from_iterable(keys_of_images), np.uint64)
+    order = keys.argsort(kind="stable")[len(keys) - np.count_nonzero(keys) :]
+    return {f"{name}_keys": keys[order], f"{name}_images": (order // each).astype(np.int32)}
 
 
-def _strings(name: str, strings: Iterable[str]) -> Arrays:
-    encoded = [string.encode(errors="replace") for string in strings]
-    return _ragged(name, Ragged.from_lengths(np.frombuffer(b"".join(encoded), np.uint8), list(map(len, encoded))))
+def _strings(name: str, strings: Sequence[str]) -> Arrays:
+    return _ragged(name, _encoded(strings))
+
+
+def _encoded(strings: Sequence[str]) -> Ragged:
+    data, lengths = bytearray(), np.empty(len(strings), np.int64)
+    for start in _starts(len(strings)):
+        block = [string.encode(errors="replace") for string in strings[start : start + _BLOCK]]
+        data += b"".join(block)
+        lengths[start : start + _BLOCK] = list(map(len, block))
+    return Ragged.from_lengths(np.frombuffer(data, np.uint8), lengths)
+
+
+def _starts(count: int) -> range:
+    """Of the blocks, of which there is always one."""
+    return range(0, max(count, 1), _BLOCK)
 
 
 def _ragged(name: str, ragged: Ragged) -> Arrays:

@@ -10,9 +10,9 @@ from typing import Any
 
 import orjson
 
+from ..array_folder import map_array, save_arrays
 from ..errors import StoreError
 from ..files import atomic_write
-from .array_folder import map_array, save_arrays
 from .generation import Generation
 from .interface import Check, ForeignTarget, Store
 from .manifest import Manifest

@@ -4,6 +4,7 @@ Captions and images are in the order of their content ids, so comparing rows bre
 docs/storage.md lists the arrays.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -66,14 +67,14 @@ class Generation:
         row = self.arrays["image_vector"][image] if image >= 0 else -1
         return self.arrays["vectors"][row] if row >= 0 else None
 
-    def picture(self, image: int) -> Picture:
-        """A picture as it was indexed."""
+    def picture(self, image: int, with_vector: bool = True) -> Picture:
+        """A picture as it was indexed. A reader of a cluster has to fetch all vectors to have one."""
         digest, location = self.arrays["image_digest"][image], self.string("image_location", image)
         return Picture(
             self.string("image_name", image),
             Path(location) if location else None,
             digest.tobytes() if digest.any() else None,
-            self.vector(image),
+            self.vector(image) if with_vector else None,
             frozenset(self.categories(image)),
             self.string("image_category_origin", image),
         )
@@ -81,17 +82,16 @@ class Generation:
     def same_pictures(self, picture: Picture) -> np.ndarray:
         """The images that are `picture`, by name or by content."""
         name_key = content_id(picture.name) if picture.name else 0
-        return np.unique(self._filed_under("identity", [name_key, *picture.content_keys]))
+        return self._filed_under("identity", [name_key, *picture.content_keys])
 
     def same_categories(self, categories: frozenset[str]) -> np.ndarray:
         """The images with exactly these categories; none for the empty set."""
         return self._filed_under("category_set", [category_key(categories)])
 
     def _filed_under(self, name: str, wanted: Sequence[int]) -> np.ndarray:
-        keys, images = self.arrays[f"{name}_keys"], self.arrays[f"{name}_images"]
-        values = np.array(wanted, np.uint64)
-        spans = zip(keys.searchsorted(values), keys.searchsorted(values, "right"), strict=True)
-        return np.concatenate([images[start:end] for start, end in spans])
+        keys, images = self.arrays[f"{name}_keys"].data, self.arrays[f"{name}_images"].data
+        found = {image for key in wanted for image in images[bisect_left(keys, key) : bisect_right(keys, key)]}
+        return np.array(sorted(found), np.int32)
 
     def language_model(self, order: int) -> "NgramModel":
         from ..language.ngram_model import NgramModel, Trie

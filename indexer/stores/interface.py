@@ -31,6 +31,13 @@ class CaptionQuery:
     distances: np.ndarray | None = None  # of `images`; None for all zero
     barred: np.ndarray = field(default_factory=no_rows)  # images whose captions do not count
 
+    @property
+    def weight_table(self) -> np.ndarray:
+        """The weight of each word id up to the highest, and then a zero that serves for all above."""
+        table = np.zeros(self.words.max(initial=0) + 2)
+        table[self.words] = self.weights
+        return table
+
 
 @dataclass(frozen=True)
 class Candidates:
@@ -38,6 +45,7 @@ class Candidates:
 
     rows: np.ndarray
     bound: float
+    distances: np.ndarray | None = None  # of `rows`, or of their images, if the store has them
 
 
 class Store(Protocol):
@@ -47,10 +55,10 @@ class Store(Protocol):
     def generation(self) -> Generation: ...
 
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
-        """For each vector, at least `count` of the nearest images, where `count` is less than all."""
+        """For each vector, about `count` of the nearest images, where `count` is less than all."""
 
     def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
-        """For each query, at least `count` of the best captions, or all that match."""
+        """For each query, about `count` of the best captions, or all that match."""
 
     def images_showing(self, categories: frozenset[str]) -> np.ndarray:
         """The images that have all of `categories`, in order."""

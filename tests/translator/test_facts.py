@@ -55,17 +55,17 @@ def checker():
 
 @pytest.mark.parametrize(("source", "best", "other", "fact"), LOSSES)
 def test_what_is_lost(checker, source, best, other, fact):
-    kept, lost = checker.lost(source, [best, other])
-    assert (kept, fact in lost) == ([], True)
+    lost = checker.lost(source, [best, other])
+    assert (list(lost), fact in lost[1]) == ([1], True)
 
 
 @pytest.mark.parametrize(("source", "best", "other"), REPAIRS)
 def test_what_is_no_loss(checker, source, best, other):
-    assert checker.lost(source, [best, other]) == [[], []]
+    assert checker.lost(source, [best, other]) == {}
 
 
 def test_what_the_decoder_lost_itself_rules_out_nothing(checker):
-    assert checker.lost("Stuhl Nr. 14", ["Chair No.", "A chair"]) == [[], []]
+    assert checker.lost("Stuhl Nr. 14", ["Chair No.", "A chair"]) == {}
 
 
 @pytest.mark.parametrize("method", ["fast", "full"])

@@ -10,8 +10,9 @@ from typing import Any
 
 import orjson
 
+from ...indexer.cache import cache_folder
 from ...indexer.errors import InputError, StoreError
-from ...indexer.files import cache_folder, file_digest
+from ...indexer.files import file_digest
 
 _WRITTEN, _SETTINGS = "written", "settings"
 

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
-from xopen import xopen
-
-from ...indexer.files import atomic_write, file_digest
+from ...indexer.files import atomic_write, file_digest, packed
 from .journal import Journal
 
 
@@ -15,13 +13,8 @@ from .journal import Journal
 def writing_table(target: Path, journal: Journal, overwrite: bool) -> Iterator[IO[bytes]]:
     """A run takes long enough for someone to edit `target` meanwhile, so it is checked again at the end."""
     with atomic_write(target) as file:
-        packing = target.suffix.lower()[1:]
-        if packing in ("gz", "bz2", "xz"):
-            with xopen(file, "wb", format=packing, threads=0) as packed:
-                yield packed
-        else:
-            yield file
-        file.flush()
+        with packed(file, target) as raw:
+            yield raw
         if not overwrite:
             journal.check_unedited(target)
         journal.will_write(file_digest(Path(file.name)))

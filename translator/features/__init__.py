@@ -1,53 +1,65 @@
-"""The features by name. Each is a function from a segment's `Evidence` to a number per hypothesis."""
+"""The features by name. Each is a function from a segment's `Evidence`, or a `Batch`, to a number per hypothesis."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ...indexer.stores.generation import LM_ORDERS
 from . import adequacy, consensus, decoder, fluency, pivots, surface
-from .evidence import Evidence
+from .evidence import Batch, Evidence
 
 DECODER_PREFIX = "decoder:"
 
 
 @dataclass(frozen=True)
-class Feature:
+class SegmentFeature:
     compute: Callable[[Evidence], ArrayLike]
     needs: str | None = None  # "source", "captions", "picture", or "tower": a picture and a text tower
     stage: int = 0  # from 1, it is spent on a shortlist, and so must judge each hypothesis on its own
 
 
+@dataclass(frozen=True)
+class BatchFeature:
+    """One so cheap that a call per segment would be most of its cost. Its values count only where `needs` is met."""
+
+    compute: Callable[[Batch], np.ndarray]
+    needs: str | None = None
+    stage = 0
+
+
+Feature = SegmentFeature | BatchFeature
+
 FEATURES: dict[str, Feature] = {
-    "decoder": Feature(decoder.decoder),
-    "decoder_margin": Feature(decoder.decoder_margin),
-    "proposal_edits": Feature(partial(decoder.decoder_feature, decoder.PROPOSAL_EDITS)),
-    "proposal_gain": Feature(partial(decoder.decoder_feature, decoder.PROPOSAL_GAIN)),
-    **{f"frequency_{n}": Feature(partial(consensus.ngram_frequency, n)) for n in (1, 2, 3, 4)},
-    **{f"posterior_{n}": Feature(partial(consensus.ngram_posterior, n)) for n in (1, 2, 3, 4)},
-    "length_posterior": Feature(consensus.length_posterior),
-    "length": Feature(surface.length),
-    "length_ratio": Feature(surface.length_ratio, "source"),
-    "character_ratio": Feature(surface.character_ratio),
-    "question": Feature(surface.question, "captions"),
-    "punctuation": Feature(surface.punctuation),
-    "repeated_words": Feature(surface.repeated_words, "captions"),
-    "unknown_words": Feature(surface.unknown_words, "captions"),
-    "copied_words": Feature(surface.copied_words, "source"),
-    **{f"lm_{n}": Feature(partial(fluency.language_model, n), "captions") for n in LM_ORDERS},
-    "relevance": Feature(pivots.relevance, "captions"),
-    "pivot_model": Feature(pivots.pivot_model, "captions"),
-    "picture_words": Feature(partial(pivots.picture_association, 1), "picture"),
-    "picture_bigrams": Feature(partial(pivots.picture_association, 2), "picture"),
-    "source_similarity": Feature(adequacy.source_similarity, "source", stage=1),
-    "source_coverage": Feature(adequacy.source_coverage, "source", stage=1),
-    "source_support": Feature(adequacy.source_support, "source", stage=1),
-    "distortion": Feature(adequacy.distortion, "source", stage=1),
-    "picture_similarity": Feature(adequacy.picture_similarity, "tower", stage=2),
+    "decoder": BatchFeature(decoder.decoder),
+    "decoder_margin": BatchFeature(decoder.decoder_margin),
+    "proposal_edits": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_EDITS)),
+    "proposal_gain": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_GAIN)),
+    **{f"frequency_{n}": BatchFeature(partial(consensus.ngram_frequency, n)) for n in (1, 2, 3, 4)},
+    **{f"posterior_{n}": BatchFeature(partial(consensus.ngram_posterior, n)) for n in (1, 2, 3, 4)},
+    "length_posterior": BatchFeature(consensus.length_posterior),
+    "length": BatchFeature(surface.length),
+    "length_ratio": BatchFeature(surface.length_ratio, "source"),
+    "character_ratio": BatchFeature(surface.character_ratio),
+    "question": BatchFeature(surface.question, "captions"),
+    "punctuation": BatchFeature(surface.punctuation),
+    "repeated_words": BatchFeature(surface.repeated_words, "captions"),
+    "unknown_words": BatchFeature(surface.unknown_words, "captions"),
+    "copied_words": BatchFeature(surface.copied_words, "source"),
+    **{f"lm_{n}": BatchFeature(partial(fluency.language_model, n), "captions") for n in LM_ORDERS},
+    "relevance": SegmentFeature(pivots.relevance, "captions"),
+    "pivot_model": BatchFeature(pivots.pivot_model, "captions"),
+    "picture_words": BatchFeature(partial(pivots.picture_association, 1), "picture"),
+    "picture_bigrams": BatchFeature(partial(pivots.picture_association, 2), "picture"),
+    "source_similarity": SegmentFeature(adequacy.source_similarity, "source", stage=1),
+    "source_coverage": SegmentFeature(adequacy.source_coverage, "source", stage=1),
+    "source_support": SegmentFeature(adequacy.source_support, "source", stage=1),
+    "distortion": SegmentFeature(adequacy.distortion, "source", stage=1),
+    "picture_similarity": SegmentFeature(adequacy.picture_similarity, "tower", stage=2),
 }
 
 
 def decoder_feature(name: str) -> Feature:
-    return Feature(partial(decoder.decoder_feature, name.removeprefix(DECODER_PREFIX)))
+    return BatchFeature(partial(decoder.decoder_feature, name.removeprefix(DECODER_PREFIX)))

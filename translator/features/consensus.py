@@ -2,43 +2,40 @@
 
 import numpy as np
 
-from .evidence import Evidence, ngrams, shared
+from .evidence import Batch, shared
+
+_LEAST_SHARE = 0.005  # keeps the tail of a long list on the same scale as that of a short one
 
 
 @shared
-def posteriors(evidence: Evidence) -> np.ndarray:
-    """A distribution over the list, from margins, so that the scale of the decoder's scores has no effect."""
-    weights = np.exp(np.maximum(evidence.words.margins / 2, -30))
-    return weights / weights.sum()
-
-
-def _shares(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
-    words = evidence.words
-    rows, types = np.arange(len(words), dtype=np.int32), np.arange(len(words.types), dtype=np.int32)
-    return ngrams(evidence).shares(words.tokens, rows, weights, types)
+def posteriors(batch: Batch) -> np.ndarray:
+    """A distribution over each list, from margins, so that the scale of the decoder's scores has no effect."""
+    weights = np.exp(np.maximum(batch.words.margins / 2, -30))
+    return weights / batch.list_sums(weights)
 
 
 @shared
-def _frequencies(evidence: Evidence) -> np.ndarray:
-    return _shares(evidence, np.full(len(evidence.words), 1 / len(evidence.words)))
+def _frequencies(batch: Batch) -> np.ndarray:
+    return batch.ngrams.own_shares(1 / batch.lists.spread(batch.lists.lengths))
 
 
 @shared
-def _log_posteriors(evidence: Evidence) -> np.ndarray:
-    # The floor keeps the tail of a long list on the same scale as that of a short one.
-    return np.log(np.maximum(_shares(evidence, posteriors(evidence)), 0.005))
+def _log_posteriors(batch: Batch) -> np.ndarray:
+    return np.log(np.maximum(batch.ngrams.own_shares(posteriors(batch)), _LEAST_SHARE))
 
 
-def ngram_frequency(order: int, evidence: Evidence) -> np.ndarray:
+def ngram_frequency(order: int, batch: Batch) -> np.ndarray:
     """The share of the list that has an n-gram, averaged over the hypothesis' n-grams."""
-    return ngrams(evidence).mean(order, _frequencies(evidence))
+    return batch.ngrams.mean(order, _frequencies(batch))
 
 
-def ngram_posterior(order: int, evidence: Evidence) -> np.ndarray:
+def ngram_posterior(order: int, batch: Batch) -> np.ndarray:
     """The log of the probability that the translation has an n-gram, averaged likewise."""
-    return ngrams(evidence).mean(order, _log_posteriors(evidence))
+    return batch.ngrams.mean(order, _log_posteriors(batch))
 
 
-def length_posterior(evidence: Evidence) -> np.ndarray:
-    lengths = evidence.words.tokens.lengths
-    return np.log(np.maximum(np.bincount(lengths, posteriors(evidence))[lengths], 0.005))
+def length_posterior(batch: Batch) -> np.ndarray:
+    tokens = batch.words.tokens
+    # No length is more than the tokens of its list, so this gives each list numbers of its own.
+    lengths = batch.lists.spread(tokens.offsets[batch.lists.offsets[:-1]]) + batch.lists.owners + tokens.lengths
+    return np.log(np.maximum(np.bincount(lengths, posteriors(batch))[lengths], _LEAST_SHARE))

@@ -9,7 +9,7 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from ...indexer.errors import InputError, first_line
-from . import DECODER_PREFIX, FEATURES, Feature
+from . import DECODER_PREFIX, FEATURES, Feature, SegmentFeature
 from .evidence import Evidence
 from .fluency import arpa_feature
 
@@ -26,7 +26,7 @@ def custom_features(functions: Sequence[str | Function], arpa_files: Sequence[Pa
     for name, function in named:
         if name in features or name in FEATURES or name.startswith(DECODER_PREFIX):
             raise InputError(f"there are two features named {name!r}; rename the function or the file")
-        features[name] = Feature(function)
+        features[name] = SegmentFeature(function)
     return features
 
 

@@ -2,22 +2,22 @@
 
 import numpy as np
 
-from .evidence import Evidence
+from .evidence import Batch
 
 # Features of the hypotheses that pivots propose. Saved lists carry them beside the decoder's own.
 PROPOSAL_EDITS, PROPOSAL_GAIN = "ProposalEdits", "ProposalGain"
 
 
-def decoder(evidence: Evidence) -> np.ndarray:
+def decoder(batch: Batch) -> np.ndarray:
     """The decoder's total, d in the paper."""
-    return evidence.words.scores
+    return batch.words.scores
 
 
-def decoder_margin(evidence: Evidence) -> np.ndarray:
+def decoder_margin(batch: Batch) -> np.ndarray:
     """How far a hypothesis is behind the best, whatever the scale of the scores and the length of the list."""
-    return evidence.words.margins
+    return batch.words.margins
 
 
-def decoder_feature(name: str, evidence: Evidence) -> np.ndarray:
+def decoder_feature(name: str, batch: Batch) -> np.ndarray:
     """One of the decoder's own. A sparse feature is zero where it is absent."""
-    return np.array([hypothesis.features.get(name, 0.0) for hypothesis in evidence.words.hypotheses])
+    return np.array([hypothesis.features.get(name, 0.0) for hypothesis in batch.words.hypotheses], np.float64)

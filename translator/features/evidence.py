@@ -1,22 +1,20 @@
-"""What a feature is given."""
+"""What a feature is given: one segment, or a batch of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ...indexer.images.pictures import Picture
-from ...indexer.language.tokenizer import tokenize
+from ...indexer.language.corpus import Ragged
 from ...indexer.retrieval import Neighbours
 from ...indexer.stores.generation import Generation
 from ..pivot_finder import Pivots
 from ..word_lists import WordList
 from .models import Models
 from .ngrams import ListNgrams
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -46,23 +44,48 @@ class Evidence:
         self._memo.clear()
 
 
-def shared(compute: Callable[[Evidence], Result]) -> Callable[[Evidence], Result]:
-    """Compute once per segment what several features need."""
+class Batch:
+    """Segments with their lists end to end, so that a feature takes a few array operations for them all."""
+
+    def __init__(self, segments: Sequence[Evidence]) -> None:
+        self.segments = list(segments)
+        self.collection, self.idf = segments[0].collection, segments[0].idf
+        self._memo: dict[Any, Any] = {}
+
+    @cached_property
+    def words(self) -> WordList:
+        return WordList.joined([own.words for own in self.segments])
+
+    @cached_property
+    def lists(self) -> Ragged:
+        """For each segment, its rows in `words`."""
+        return Ragged.counting([len(own.words) for own in self.segments])
+
+    @cached_property
+    def types(self) -> Ragged:
+        """For each segment, its positions in `words.types`."""
+        return Ragged.counting([len(own.words.types) for own in self.segments])
+
+    @cached_property
+    def ngrams(self) -> ListNgrams:
+        return ListNgrams.of(self.words.tokens, self.lists, self.types)
+
+    def list_sums(self, values: np.ndarray) -> np.ndarray:
+        """For each hypothesis, the sum of `values` over its list."""
+        return self.lists.spread(self.lists.sums(values))
+
+
+Given = TypeVar("Given", Evidence, Batch)
+Result = TypeVar("Result")
+
+
+def shared(compute: Callable[[Given], Result]) -> Callable[[Given], Result]:
+    """Compute once per segment, or per batch, what several features need."""
 
     @wraps(compute)
-    def remembered(evidence: Evidence) -> Result:
-        if compute not in evidence._memo:
-            evidence._memo[compute] = compute(evidence)
-        return evidence._memo[compute]
+    def remembered(given: Given) -> Result:
+        if compute not in given._memo:
+            given._memo[compute] = compute(given)
+        return given._memo[compute]
 
     return remembered
-
-
-@shared
-def ngrams(evidence: Evidence) -> ListNgrams:
-    return ListNgrams.of(evidence.words.tokens, len(evidence.words.types))
-
-
-@shared
-def source_tokens(evidence: Evidence) -> list[str]:
-    return tokenize(evidence.source)

@@ -2,8 +2,10 @@
 
 import re
 import threading
-from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,13 +13,13 @@ import numpy as np
 
 from ...indexer.files import read_json
 from ...indexer.images.encoder import ImageEncoder
-from ...indexer.neural import load_network, loading, run_on, unit_vectors
+from ...indexer.neural import load_network, loading, on_each_core, run_on, unit_vectors
 
 DEFAULT_SENTENCE_ENCODER = "sentence-transformers/LaBSE"
 
 _REMEMBERED = 50_000
 _BATCH = 32
-_WORD_BATCH = 128
+_WORD_TOKENS = 384  # in a batch of words
 
 
 class Comparison(NamedTuple):
@@ -30,27 +32,22 @@ class Comparison(NamedTuple):
 
 
 class _Memory:
-    """Answers by key, computed in batches by one thread at a time, as tokenizers are not safe to share."""
+    """Answers by key. Threads may share it, and at worst compute the same one twice."""
 
     def __init__(self) -> None:
         self._answers: dict[Hashable, Any] = {}
-        self._lock = threading.Lock()
 
     def recall(
-        self,
-        context: str | None,
-        texts: Sequence[str],
-        compute: Callable[[list[str]], Sequence[Any]],
-        size: int = _BATCH,
+        self, context: str | None, texts: Sequence[str], compute: Callable[[list[str]], Iterable[Any]]
     ) -> list[Any]:
-        with self._lock:
-            if len(self._answers) > _REMEMBERED:
-                self._answers.clear()
-            new = sorted((text for text in dict.fromkeys(texts) if (context, text) not in self._answers), key=len)
-            for start in range(0, len(new), size):
-                batch = new[start : start + size]
-                self._answers.update(zip(((context, text) for text in batch), compute(batch), strict=True))
-            return [self._answers[context, text] for text in texts]
+        answers = self._answers = self._answers if len(self._answers) < _REMEMBERED else {}
+        if new := [text for text in dict.fromkeys(texts) if (context, text) not in answers]:
+            answers.update(zip([(context, text) for text in new], list(compute(new)), strict=True))
+        return [answers[context, text] for text in texts]
+
+
+def _in_batches(compute: Callable[[list[str]], Iterable[Any]], texts: list[str]) -> list[Any]:
+    return [answer for start in range(0, len(texts), _BATCH) for answer in compute(texts[start : start + _BATCH])]
 
 
 class SentenceEncoder:
@@ -58,17 +55,34 @@ class SentenceEncoder:
         self.name = name
         self._memory = _Memory()
         self._loaded: tuple[Any, Any, bool] | None = None
+        self._lock = threading.Lock()  # for loading, and for the tokenizer, which is not safe to share
 
     def compare(self, source: str, texts: Sequence[str]) -> list[Comparison]:
-        return self._memory.recall(source, texts, lambda batch: self._compare(source, batch))
+        return self._memory.recall(source, texts, partial(_in_batches, partial(self._compare, source)))
 
     def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """Each word as a sentence of its own. A word and its translation are close."""
-        return np.array(self._memory.recall(None, words, lambda batch: list(self._run(batch)[2]), _WORD_BATCH))
+        """Each word as a sentence of its own. A word and its translation are close. Ask for many at once."""
+        return np.array(self._memory.recall(None, words, self._word_vectors))
 
     def remember_words(self, words: Sequence[str], vectors: np.ndarray) -> None:
-        known = dict(zip(words, vectors, strict=True))
-        self._memory.recall(None, words, lambda batch: [known[word] for word in batch], len(words))
+        self._memory.recall(None, words, partial(map, dict(zip(words, vectors, strict=True)).get))
+
+    def _word_vectors(self, words: list[str]) -> list[np.ndarray]:
+        """A batch holds words of one length in tokens, so none of it is padding."""
+        by_length, batches = defaultdict(list), []
+        for word, length in zip(words, self._tokens(words)["attention_mask"].sum(1).tolist(), strict=True):
+            by_length[length].append(word)
+        for length, own in by_length.items():
+            step = max(_WORD_TOKENS // length, 1)
+            batches += [own[start : start + step] for start in range(0, len(own), step)]
+        vectors = on_each_core(lambda batch: self._run(batch)[2], batches)
+        known = dict(zip(chain.from_iterable(batches), chain.from_iterable(vectors), strict=True))
+        return [known[word] for word in words]
+
+    def _tokens(self, texts: list[str]) -> Any:
+        with self._lock:
+            self._loaded = self._loaded or self._load()
+            return self._loaded[1](texts, padding=True, truncation=True, max_length=510, return_tensors="pt")
 
     def _load(self) -> tuple[Any, Any, bool]:
         with loading(self.name):
@@ -82,8 +96,9 @@ class SentenceEncoder:
 
     def _run(self, texts: list[str]) -> tuple[Any, Any, np.ndarray]:
         """The tokens, the states of each layer, and the sentence vectors."""
-        network, tokenizer, first_token = self._loaded = self._loaded or self._load()
-        batch = tokenizer(texts, padding=True, truncation=True, max_length=510, return_tensors="pt")
+        batch = self._tokens(texts)
+        assert self._loaded is not None
+        network, _, first_token = self._loaded
         inputs = run_on(network, batch)
         output = network(**inputs, output_hidden_states=True)
         summed = (output.last_hidden_state.float() * inputs["attention_mask"][..., None]).sum(1)
@@ -129,6 +144,7 @@ class TextTower:
         self._encoder = encoder
         self._memory = _Memory()
         self._tokenizer: Any = None
+        self._lock = threading.Lock()
 
     @staticmethod
     def exists_in(name: str) -> bool:
@@ -138,20 +154,21 @@ class TextTower:
         return bool(re.fullmatch(r"(?!timm/)[\w.-]+/(siglip|clip)[\w.-]*", name, re.IGNORECASE))
 
     def encode(self, texts: Sequence[str]) -> np.ndarray:
-        return np.array(self._memory.recall("", texts, self._encode))
+        return np.array(self._memory.recall("", texts, partial(_in_batches, self._encode)))
 
-    def _encode(self, texts: list[str]) -> Sequence[np.ndarray]:
+    def _encode(self, texts: list[str]) -> np.ndarray:
         network = self._encoder.model.network
-        if self._tokenizer is None:
-            with loading(self._encoder.name):
-                from transformers import AutoTokenizer
-
-                self._tokenizer = AutoTokenizer.from_pretrained(self._encoder.name, trust_remote_code=False)
         # SigLIP reads its answer off the last position, so it needs the padding that it was trained with.
         padding = True if network.config.model_type == "clip" else "max_length"
         limit = network.config.text_config.max_position_embeddings
-        inputs = self._tokenizer(texts, padding=padding, truncation=True, max_length=limit, return_tensors="pt")
-        return list(unit_vectors(network.get_text_features(**run_on(network, inputs)).pooler_output))
+        with self._lock:
+            if self._tokenizer is None:
+                with loading(self._encoder.name):
+                    from transformers import AutoTokenizer
+
+                    self._tokenizer = AutoTokenizer.from_pretrained(self._encoder.name, trust_remote_code=False)
+            inputs = self._tokenizer(texts, padding=padding, truncation=True, max_length=limit, return_tensors="pt")
+        return unit_vectors(network.get_text_features(**run_on(network, inputs)).pooler_output)
 
 
 _sentence_encoder = lru_cache(maxsize=1)(SentenceEncoder)

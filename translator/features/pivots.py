@@ -2,37 +2,44 @@
 
 import numpy as np
 
-from ...indexer.language.corpus import UNKNOWN
+from ...indexer.compiled import compiled
+from ...indexer.language.corpus import Ragged
 from ...indexer.stores.generation import Generation
+from ...indexer.stores.interface import no_rows
 from ..word_lists import WordList
-from .evidence import Evidence, ngrams, shared
+from .evidence import Batch, Evidence, shared
 from .fluency import word_scores
 
 
 def relevance_to(rows: np.ndarray, words: WordList, collection: Generation, idf: np.ndarray) -> np.ndarray:
     """F(r, M) of Hitschler and Riezler, section 3.5, where M are the captions in `rows`."""
-    types = collection.ragged("types").take(rows).values
-    captions_with = np.bincount(types, minlength=words.type_ids.max(initial=0) + 1)
-    offsets = collection.arrays["tokens_offsets"]
-    tokens = (offsets[rows + 1] - offsets[rows]).sum()
-    return words.total(captions_with[words.type_ids] * idf[words.type_ids]) / max(tokens, 1)
+    arrays, ids = collection.arrays, words.type_ids
+    captions_with, tokens = _count(arrays["types"], arrays["types_offsets"], arrays["tokens_offsets"], rows, ids)
+    return words.total(captions_with * idf[ids]) / max(tokens, 1)
+
+
+@compiled
+def _count(
+    types: np.ndarray, offsets: np.ndarray, token_offsets: np.ndarray, rows: np.ndarray, ids: np.ndarray
+) -> tuple[np.ndarray, int]:
+    """How many of the captions have each of `ids`, and how many tokens they have in all."""
+    top, tokens = 0, 0
+    for word in ids:
+        top = max(top, word + 1)
+    counts = np.zeros(top + 1, np.int32)
+    for row in rows:
+        tokens += token_offsets[row + 1] - token_offsets[row]
+        for at in range(offsets[row], offsets[row + 1]):
+            counts[min(types[at], top)] += 1
+    return counts[ids], tokens
 
 
 def relevance(evidence: Evidence) -> np.ndarray:
     return relevance_to(evidence.pivots.matches.rows, evidence.words, evidence.collection, evidence.idf)
 
 
-@shared
-def _as_type(evidence: Evidence) -> np.ndarray:
-    as_type = np.full(len(evidence.idf), -1, np.int32)
-    as_type[evidence.words.type_ids] = np.arange(len(evidence.words.types))
-    as_type[UNKNOWN] = -1
-    return as_type
-
-
-def _caption_shares(evidence: Evidence, rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    tokens = evidence.collection.ragged("tokens")
-    return ngrams(evidence).shares(tokens, rows, weights / (weights.sum() or 1), _as_type(evidence))
+def _caption_shares(batch: Batch, rows: Ragged, weights: np.ndarray, order: int) -> np.ndarray:
+    return batch.ngrams.shares(batch.collection.ragged("tokens"), rows, weights, batch.words.type_ids, order)
 
 
 def _nearness(ranks: np.ndarray) -> np.ndarray:
@@ -40,46 +47,52 @@ def _nearness(ranks: np.ndarray) -> np.ndarray:
     return (ranks + 3.0) ** -1.5
 
 
-def _pivot_shares(evidence: Evidence) -> np.ndarray:
+def _pivot_shares(batch: Batch) -> np.ndarray:
     """For each n-gram, the share of the pivots that have it, weighted by text and image similarity."""
-    matches = evidence.pivots.matches
-    ranks = np.unique(matches.distances, return_inverse=True)[1]
-    return _caption_shares(evidence, matches.rows, matches.text_scores**2 * np.sqrt(_nearness(ranks)))
+    matches = [own.pivots.matches for own in batch.segments]
+    rows, distances = Ragged.joined([own.rows for own in matches]), np.concatenate([own.distances for own in matches])
+    order = np.concatenate([own.distances.argsort() for own in matches]) + rows.spread(rows.offsets[:-1])
+    steps, ranks = np.cumsum(np.diff(distances[order], prepend=0) != 0), np.empty(len(order))
+    ranks[order] = steps - steps[rows.spread(rows.offsets[:-1])]  # equal distances share a rank
+    weights = np.concatenate([own.text_scores for own in matches]) ** 2 * np.sqrt(_nearness(ranks))
+    return _caption_shares(batch, rows, weights, 3)
 
 
-def pivot_model(evidence: Evidence) -> np.ndarray:
+def pivot_model(batch: Batch) -> np.ndarray:
     """The gain in log-probability from mixing a trigram model of the pivots into the collection's."""
-    own, shares = ngrams(evidence), np.append(_pivot_shares(evidence), 0)  # the last serves "no n-gram", -1
-    general = np.exp(word_scores[3](evidence).values)
-    mixed = 0.7 * general + 0.3 * shares[own.at[0]] / own.offsets[-1] * len(evidence.words)
-    for n in (1, 2):
-        mixed = (shares[own.at[n]] + 0.05 * mixed) / (shares[own.before[n]] + 0.05)
-    return np.add.reduceat(np.log((mixed + general) / (2 * general)), own.offsets[:-1])
+    own, shares, scores = batch.ngrams, _pivot_shares(batch), word_scores[3](batch)
+    positions = Ragged(scores.values, scores.offsets[batch.lists.offsets])
+    general, per_position = np.exp(scores.values), batch.lists.lengths / np.maximum(positions.lengths, 1)
+    mixed = 0.7 * general + shares.take(own.at[0]) * positions.spread(0.3 * per_position)
+    for order in (2, 3):
+        mixed = (shares.take(own.at[order - 1]) + 0.05 * mixed) / (shares.take(own.before(order)) + 0.05)
+    return scores.sums(np.log((mixed + general) / (2 * general)))
 
 
 @shared
-def _association(evidence: Evidence) -> np.ndarray:
+def _association(batch: Batch) -> np.ndarray:
     """For each word and bigram, the log of how much likelier it is in captions of the neighbours than in any."""
-    collection, own = evidence.collection, ngrams(evidence)
-    assert evidence.neighbours is not None
-    captions = collection.ragged("image_captions").take(evidence.neighbours.images)
-    weights = (_nearness(np.arange(len(captions))) / captions.lengths)[captions.owners]
-    near = _caption_shares(evidence, captions.values, weights)
+    collection, own = batch.collection, batch.ngrams
+    images = Ragged.joined([one.neighbours.images if one.neighbours else no_rows() for one in batch.segments])
+    captions = collection.ragged("image_captions").take(images.values)
+    ranks = np.arange(len(captions)) - images.spread(images.offsets[:-1])
+    weights = captions.spread(_nearness(ranks) / captions.lengths)
+    near = _caption_shares(batch, Ragged(captions.values, captions.offsets[images.offsets]), weights, 2)
 
-    anywhere, ids, offsets = np.ones(own.count), evidence.words.type_ids, collection.arrays["postings_offsets"]
+    anywhere, ids, offsets = np.ones(len(near)), batch.words.type_ids, collection.arrays["postings_offsets"]
     anywhere[: len(ids)] = (offsets[ids + 1] - offsets[ids]) / collection.manifest.captions
-    anywhere[own.at[1]] = anywhere[own.before[1]] * np.exp(word_scores[2](evidence).values)
+    anywhere.put(own.at[1], anywhere.take(own.before(2)) * np.exp(word_scores[2](batch).values))
     return np.log((near + 0.3 * anywhere + 0.002) / (1.3 * anywhere + 0.002))
 
 
-def picture_fit(evidence: Evidence) -> float:
-    """The mean association of the list's words with the picture, weighted by count and IDF."""
-    words = evidence.words
-    weights = np.bincount(words.tokens.values, minlength=len(words.types)) * evidence.idf[words.type_ids]
-    weights[words.type_ids == UNKNOWN] = 0
-    return float(_association(evidence)[: len(weights)] @ weights / weights.sum()) if weights.any() else 0.0
+def picture_fits(batch: Batch) -> np.ndarray:
+    """For each segment, the mean association of its list's words with its picture, weighted by count and IDF."""
+    weights = batch.words.type_weights(batch.idf)
+    return batch.types.sums(_association(batch)[: len(weights)] * weights) / np.maximum(
+        batch.types.sums(weights), 1e-300
+    )
 
 
-def picture_association(order: int, evidence: Evidence) -> np.ndarray:
+def picture_association(order: int, batch: Batch) -> np.ndarray:
     """Pointwise mutual information between the picture and the hypothesis' words, or its bigrams."""
-    return ngrams(evidence).total(order, _association(evidence))
+    return batch.ngrams.total(order, _association(batch))

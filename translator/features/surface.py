@@ -5,67 +5,73 @@ from functools import lru_cache
 import numpy as np
 
 from ...indexer.language.corpus import UNKNOWN
-from ...indexer.language.tokenizer import is_word
+from ...indexer.language.tokenizer import is_word, tokenize
 from ...indexer.stores.generation import Generation
 from .consensus import posteriors
-from .evidence import Evidence, ngrams, source_tokens
+from .evidence import Batch, shared
 
-_QUESTION_MARKS = ("?", "？", "؟")
-
-
-def length(evidence: Evidence) -> np.ndarray:
-    return evidence.words.tokens.lengths
+_QUESTION_MARKS = frozenset("?？؟")
 
 
-def length_ratio(evidence: Evidence) -> np.ndarray:
+@shared
+def _source_tokens(batch: Batch) -> list[list[str]]:
+    return [tokenize(own.source) for own in batch.segments]
+
+
+def length(batch: Batch) -> np.ndarray:
+    return batch.words.tokens.lengths
+
+
+def length_ratio(batch: Batch) -> np.ndarray:
     """Target tokens per source token."""
-    return evidence.words.tokens.lengths / max(len(source_tokens(evidence)), 1)
+    return length(batch) / batch.lists.spread(np.array([max(len(own), 1) for own in _source_tokens(batch)]))
 
 
-def character_ratio(evidence: Evidence) -> np.ndarray:
+def character_ratio(batch: Batch) -> np.ndarray:
     """The log of the length in characters over that which the list expects."""
-    sizes = np.log1p(list(map(len, evidence.texts)))
-    return sizes - posteriors(evidence) @ sizes
+    sizes = np.log1p([len(hypothesis.text) for hypothesis in batch.words.hypotheses])
+    return sizes - batch.list_sums(posteriors(batch) * sizes)
 
 
-def punctuation(evidence: Evidence) -> np.ndarray:
-    return evidence.words.total(np.array([not is_word(token) for token in evidence.words.types], bool))
+def punctuation(batch: Batch) -> np.ndarray:
+    return batch.words.total(np.array([not is_word(token) for token in batch.words.types]))
 
 
-def repeated_words(evidence: Evidence) -> np.ndarray:
+def repeated_words(batch: Batch) -> np.ndarray:
     """Second and later uses of a word that is not among the commonest."""
-    ids = evidence.words.type_ids
-    telling = (ids == UNKNOWN) | (evidence.idf[ids] > 2.5)
-    return evidence.words.total(telling) - ngrams(evidence).total(1, telling.astype(float))
+    ids = batch.words.type_ids
+    telling = ((ids == UNKNOWN) | (batch.idf[ids] > 2.5)).astype(np.float64)
+    return batch.words.total(telling) - batch.ngrams.total(1, telling)
 
 
-def unknown_words(evidence: Evidence) -> np.ndarray:
+def unknown_words(batch: Batch) -> np.ndarray:
     """Words that no caption has."""
-    return evidence.words.total(evidence.words.type_ids == UNKNOWN)
+    return batch.words.total(batch.words.type_ids == UNKNOWN)
 
 
-def copied_words(evidence: Evidence) -> np.ndarray:
-    source = {token for token in source_tokens(evidence) if token.isalpha()}
-    return evidence.words.total(np.array([word in source for word in evidence.words.types], bool))
+def copied_words(batch: Batch) -> np.ndarray:
+    sources = (set(filter(str.isalpha, own)) for own in _source_tokens(batch))
+    pairs = zip(batch.segments, sources, strict=True)
+    return batch.words.total(np.array([word in source for own, source in pairs for word in own.words.types]))
 
 
-def question(evidence: Evidence) -> np.ndarray:
+def question(batch: Batch) -> np.ndarray:
     """1 for a hypothesis that ends in a question mark and starts as questions in the collection do."""
-    words = evidence.words
+    words = batch.words
     found = np.zeros(len(words))
-    if any(mark in words.types for mark in _QUESTION_MARKS):
-        starts = _question_starts(evidence.collection)
-        for row in np.flatnonzero(words.tokens.lengths).tolist():
-            first, last = words.tokens[row][[0, -1]]
-            found[row] = words.types[last] in _QUESTION_MARKS and words.type_ids[first] in starts
+    if not _QUESTION_MARKS.isdisjoint(words.types):
+        rows = np.flatnonzero(words.tokens.lengths)
+        first, last = words.tokens.values[[words.tokens.offsets[rows], words.tokens.offsets[rows + 1] - 1]]
+        asks = np.array([word in _QUESTION_MARKS for word in words.types])[last]
+        found[rows] = asks & np.isin(words.type_ids[first], _question_starts(batch.collection))
     return found
 
 
 @lru_cache(maxsize=2)
-def _question_starts(collection: Generation) -> set[int]:
+def _question_starts(collection: Generation) -> np.ndarray:
     """The words that start a question, and do so at least as often as they start anything else."""
     tokens = collection.ragged("tokens")
     filled = tokens.lengths > 0
     first, last = tokens.values[tokens.offsets[:-1][filled]], tokens.values[tokens.offsets[1:][filled] - 1]
     questions = np.bincount(first, np.isin(last, collection.ids_of(_QUESTION_MARKS)))
-    return set(np.flatnonzero((questions > 0) & (2 * questions >= np.bincount(first))).tolist())
+    return np.flatnonzero((questions > 0) & (2 * questions >= np.bincount(first)))

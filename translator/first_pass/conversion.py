@@ -5,8 +5,8 @@ import json
 import shutil
 from pathlib import Path
 
+from ...indexer.cache import cache_folder
 from ...indexer.errors import ModelError
-from ...indexer.files import cache_folder
 from ...indexer.neural import loading, model_digest
 from ...indexer.progress import log
 

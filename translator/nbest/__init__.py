@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Protocol
 
 from ...indexer.errors import InputError
@@ -19,7 +20,7 @@ _PREAMBLE = 2_000  # lines of logging before fairseq's first entry
 
 
 class Reader(Protocol):
-    def read(self, line: str) -> Iterator[tuple[int, Hypothesis]]:
+    def read(self, line: str) -> Iterable[tuple[int, Hypothesis]]:
         """The hypotheses that this line adds, each with the position of its segment."""
 
     def finish(self) -> None:
@@ -42,7 +43,7 @@ def parse_nbest(lines: Iterable[tuple[int, str]], name: str) -> dict[int, list[H
     lists: dict[int, list[Hypothesis]] = defaultdict(list)
     reader, passed_over = None, 0
     for number, line in lines:
-        if not line.strip():
+        if not line or line.isspace():
             continue
         reader = reader or next((kind() for opening, kind in FORMATS if opening.match(line)), None)
         if reader is None:
@@ -56,11 +57,11 @@ def parse_nbest(lines: Iterable[tuple[int, str]], name: str) -> dict[int, list[H
             for key, hypothesis in reader.read(line):
                 if key >= MAX_SEGMENTS:
                     raise MalformedEntry(f"the id {key} is beyond the limit of {MAX_SEGMENTS:,} segments")
-                if len(lists[key]) == MAX_HYPOTHESES:
+                if len(own := lists[key]) == MAX_HYPOTHESES:
                     raise MalformedEntry(f"more than {MAX_HYPOTHESES:,} hypotheses for one segment")
                 if len(hypothesis.text) > MAX_HYPOTHESIS_LENGTH:
                     raise MalformedEntry(f"a hypothesis of more than {MAX_HYPOTHESIS_LENGTH:,} characters")
-                lists[key].append(hypothesis)
+                own.append(hypothesis)
         except MalformedEntry as error:
             raise InputError(f"{name}, line {number}: {error}; remove or repair the line") from None
     if reader is None or not lists:
@@ -69,4 +70,4 @@ def parse_nbest(lines: Iterable[tuple[int, str]], name: str) -> dict[int, list[H
             "fairseq or Sockeye, or JSON Lines with `hypotheses`"
         )
     reader.finish()
-    return {key: sorted(lists[key], key=lambda hypothesis: -hypothesis.score) for key in sorted(lists)}
+    return {key: sorted(lists[key], key=attrgetter("score"), reverse=True) for key in sorted(lists)}

@@ -58,7 +58,7 @@ def plain_text(pieces: str) -> str:
 def from_pieces(pieces: str, score: float, features: Mapping[str, float] | None = None) -> Hypothesis:
     pieces = pieces.strip()
     text = plain_text(pieces)
-    return Hypothesis(text, score, features or {}, pieces=None if text == pieces else pieces)
+    return Hypothesis(text, score, features or {}, (), (), (), None if text == pieces else pieces)
 
 
 def word_links(text: str) -> tuple[tuple[int, int], ...]:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from .hypothesis import Hypothesis, MalformedEntry, Span, finite, from_pieces, word_links
 
@@ -18,6 +19,27 @@ _SPAN = r"(\d{1,6})(?:-(\d{1,6}))?"
 _PHRASE = re.compile(f"{_SPAN}={_SPAN}")
 _PHRASES = re.compile(r"(?:\s*+[\d-]++=[\d-]++)++\s*")
 _INLINE_SPAN = re.compile(r"(?<!\S)\|(\d{1,6})-(\d{1,6})(?:,[^|]*)?\|(?!\S)")
+_FINITE = r"(-?[0-9]{1,15}+(?:\.[0-9]++)?+(?:e[-+]?[0-9]{1,2}+)?+)"
+_MOST_LAYOUTS, _MOST_FEATURES = 8, 100  # sparse features would bring a new layout on every line
+
+
+class _Layout(NamedTuple):
+    """Most files repeat the labels of their first line, so that one match can take a whole line apart."""
+
+    pattern: re.Pattern[str]
+    groups: list[tuple[str, int]]  # of the features, by name
+
+
+def _layout_of(line: str, parsed: Hypothesis) -> _Layout | None:
+    fields = line.split(SEPARATOR)
+    if len(fields) != 4 or not 0 < len(parsed.features) <= _MOST_FEATURES:
+        return None
+    between = re.split(rf"(?<![^\s=:]){_FINITE}(?!\S)", fields[2])
+    if list(map(float, between[1::2])) != list(parsed.features.values()) or not _FEATURES.fullmatch(fields[2]):
+        return None
+    features = _FINITE.join(map(re.escape, between[::2]))
+    pattern = rf"([0-9]{{1,9}}) *\|\|\|([^|]*+)\|\|\|{features}\|\|\| *(?P<total>{_FINITE}) *"
+    return _Layout(re.compile(pattern), [(name, group) for group, name in enumerate(parsed.features, 3)])
 
 
 class MosesReader:
@@ -25,8 +47,21 @@ class MosesReader:
 
     def __init__(self) -> None:
         self._unlabelled: list[Hypothesis] = []
+        self._layout: _Layout | None = None
+        self._layouts = 0
 
-    def read(self, line: str) -> Iterator[tuple[int, Hypothesis]]:
+    def read(self, line: str) -> Iterable[tuple[int, Hypothesis]]:
+        if self._layout and (match := self._layout.pattern.fullmatch(line)):
+            features = {}
+            for name, group in self._layout.groups:
+                features[name] = float(match[group])
+            return ((int(match[1]), from_pieces(match[2], float(match["total"]), features)),)
+        position, hypothesis = self._parse(line)
+        if self._layouts < _MOST_LAYOUTS and (layout := _layout_of(line, hypothesis)):
+            self._layout, self._layouts = layout, self._layouts + 1
+        return ((position, hypothesis),)
+
+    def _parse(self, line: str) -> tuple[int, Hypothesis]:
         key, *fields = line.split(SEPARATOR)
         if len(fields) < 2 or not key.strip().isdecimal() or len(key) > 18:
             raise MalformedEntry("expected `id ||| text ||| features ||| total`")
@@ -51,7 +86,7 @@ class MosesReader:
             if len(totals) > 1:  # Nematus appends a cost for each rescoring model
                 hypothesis.features = {f"cost_{at}": cost for at, cost in enumerate(totals)}
             self._unlabelled.append(hypothesis)
-        yield int(key.strip()), hypothesis
+        return int(key.strip()), hypothesis
 
     def finish(self) -> None:
         """Without a field of features, scores that are never negative are Nematus' costs."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from ...indexer.language.corpus import Ragged
 from .grid import Grid, block, make_grid
 from .ibm1 import train_ibm1, train_ibm2
@@ -33,7 +33,7 @@ class Direction:
         return cls(grid, t1, *train_ibm3(grid, *train_ibm2(grid, t1), given_words))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def align(grid: Grid, direct: np.ndarray, inverse: np.ndarray, associations: np.ndarray) -> np.ndarray:
     """For each cell of the direct grid, the sum of the `ALIGNMENTS` that link its words."""
     flags = np.zeros(len(grid.cells), np.uint8)
@@ -53,7 +53,7 @@ def align(grid: Grid, direct: np.ndarray, inverse: np.ndarray, associations: np.
     return flags
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def grow(votes: np.ndarray) -> np.ndarray:
     """The links with two votes, grown by those with one (grow-diag-final-and).
 

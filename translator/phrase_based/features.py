@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from ...indexer.language.corpus import UNKNOWN, Ragged, number_words
 from ..nbest import Hypothesis
 from .ibm1 import word_log_probabilities
@@ -151,7 +151,7 @@ class BilingualList:
         return np.arange(words) if count == words + 1 else None
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _rows(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`table[rows]`, which takes Numba several times as long to compile."""
     taken = np.empty((len(rows), table.shape[1]))
@@ -161,7 +161,7 @@ def _rows(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return taken
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _ibm3_direct(
     model: Model3, t: np.ndarray, source: np.ndarray, tokens: np.ndarray, offsets: np.ndarray
 ) -> np.ndarray:
@@ -171,7 +171,7 @@ def _ibm3_direct(
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _ibm3_inverse(model: Model3, t: np.ndarray, ids: np.ndarray, tokens: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     scores = np.empty(len(offsets) - 1)
     for row in range(len(scores)):
@@ -185,7 +185,7 @@ def _ibm3_inverse(model: Model3, t: np.ndarray, ids: np.ndarray, tokens: np.ndar
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _link(strengths: np.ndarray, tokens: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each hypothesis the strength of its links, and the target position of each source word."""
     totals, positions = np.zeros(len(offsets) - 1), np.full((len(offsets) - 1, strengths.shape[1]), -1)

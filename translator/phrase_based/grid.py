@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from ...indexer.language.corpus import Ragged
 from .lexicon import NULL, WORD_BITS
 
@@ -28,7 +28,7 @@ def make_grid(given: Ragged, generated: Ragged) -> Grid:
     return Grid(*sides, cells.astype(np.int32), offsets, keys)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _pair_keys(
     given: np.ndarray, given_offsets: np.ndarray, generated: np.ndarray, generated_offsets: np.ndarray, size: int
 ) -> np.ndarray:
@@ -41,7 +41,7 @@ def _pair_keys(
     return keys
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def block(grid: Grid, per_cell: np.ndarray, pair: int) -> np.ndarray:
     """One sentence pair's part of an array with an entry for each cell, as a matrix."""
     rows = grid.generated_offsets[pair + 1] - grid.generated_offsets[pair]

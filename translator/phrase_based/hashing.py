@@ -1,10 +1,11 @@
 """64-bit keys for runs of words. Models store them, so a change here needs a new format."""
 
 import numpy as np
-from numba import njit
+
+from ...indexer.compiled import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def extend(key: int, word: int) -> int:
     """The key of a run with one more word. That of the empty run is 0. The mixing is SplitMix64's."""
     mixed = np.uint64(key) + np.uint64(word + 1) * np.uint64(0x9E3779B97F4A7C15)
@@ -13,7 +14,7 @@ def extend(key: int, word: int) -> int:
     return np.int64(mixed ^ mixed >> np.uint64(31))  # type: ignore[return-value]
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def run_keys(words: np.ndarray, longest: int) -> np.ndarray:
     """keys[start, length - 1], and 0 where the run would pass the end."""
     keys = np.zeros((len(words), longest), np.int64)

@@ -1,8 +1,8 @@
 """IBM model 1, and model 2 as the step from it to model 3 (Brown et al.)."""
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from .grid import Grid, block, normalised
 
 ZONES = 10  # positions count as tenths of their sentence, so that all lengths share one table
@@ -37,12 +37,12 @@ def word_log_probabilities(t: np.ndarray) -> np.ndarray:
     return np.log(t.mean(axis=1))
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def zone(position: int, length: int) -> int:
     return int((position + 0.5) * ZONES / length)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _expect(grid: Grid, t: np.ndarray, affinity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     counts, zones = np.zeros(len(t)), np.zeros((2, ZONES, ZONES))
     for pair in range(len(grid.cell_offsets) - 1):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from .grid import Grid, block, normalised
 from .ibm1 import DAMPING, ZONES, zone, zone_affinity
 
@@ -48,7 +48,7 @@ def train_ibm3(
     return t, model, links
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def factors(model: Model3, given: np.ndarray, t: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """P(alignment) is a constant, whose log is given last, times a factor per link and per unit of fertility.
 
@@ -74,7 +74,7 @@ def factors(model: Model3, given: np.ndarray, t: np.ndarray) -> tuple[np.ndarray
     return link, step, constant
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def climb(link: np.ndarray, step: np.ndarray) -> Neighbourhood:
     """From each word's likeliest link, take the best move or swap until none is better."""
     rows, columns = link.shape
@@ -123,7 +123,7 @@ def climb(link: np.ndarray, step: np.ndarray) -> Neighbourhood:
         links[word] = column
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def log_probability(model: Model3, given: np.ndarray, t: np.ndarray) -> float:
     """ln P(generated | given), from a row of t for each generated word."""
     link, step, total = factors(model, given, t)
@@ -136,7 +136,7 @@ def log_probability(model: Model3, given: np.ndarray, t: np.ndarray) -> float:
     return total + np.log(best.mass)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _expect(grid: Grid, t: np.ndarray, model: Model3) -> tuple[np.ndarray, np.ndarray, np.ndarray, float, np.ndarray]:
     counts, zones, spurious = np.zeros(len(t)), np.zeros((2, ZONES, ZONES)), 0.0
     fertilities, links = np.zeros(model.fertility.shape), np.empty(len(grid.generated), np.int32)

@@ -1,8 +1,8 @@
 """The competitive linking algorithm, CLA (Melamed), with Dunning's log-likelihood ratio as its association."""
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from ...indexer.language.corpus import Ragged
 from .grid import Grid
 from .lexicon import NULL, WORD_BITS
@@ -28,7 +28,7 @@ def association(grid: Grid) -> np.ndarray:
     return np.maximum(scores, 0)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _rows_with(values: np.ndarray, offsets: np.ndarray, size: int) -> np.ndarray:
     counts, last_seen = np.zeros(size), np.zeros(size, np.int64)
     for row in range(1, len(offsets)):
@@ -38,7 +38,7 @@ def _rows_with(values: np.ndarray, offsets: np.ndarray, size: int) -> np.ndarray
     return counts
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def link_competitively(scores: np.ndarray) -> np.ndarray:
     """For each row its column, or -1: link the best pair of free words while one scores above zero.
 

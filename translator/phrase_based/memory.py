@@ -5,12 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from ...indexer.language.corpus import UNKNOWN, Ragged
+from ...indexer.language.corpus import UNKNOWN, Ragged, types_and_postings
 from ...indexer.language.idf import inverse_document_frequency
 from ...indexer.retrieval import best_captions
 from ...indexer.stores.embedded_search import EmbeddedStore
 from ...indexer.stores.generation import Generation
-from ...indexer.stores.interface import CaptionQuery, no_rows
+from ...indexer.stores.interface import CaptionQuery
 from ...indexer.stores.manifest import Manifest
 from ..features.ngrams import ORDER, ListNgrams
 from .tables import Tables
@@ -24,23 +24,20 @@ class Memory:
     sources: EmbeddedStore  # a caption for each training pair, in their order, with only what retrieval reads
     idf: np.ndarray
     targets: Ragged
-    target_words: int
 
     @classmethod
     def of(cls, tables: Tables) -> Self:
-        from scipy.sparse import csr_array
-
-        text, shape = tables.source_text, (len(tables.source_text), len(tables.source_words))
-        types = csr_array((np.ones(len(text.values), bool), (text.owners, text.values)), shape)
-        postings = types.tocsc()
-        arrays = {"image_captions": no_rows(), "image_captions_offsets": np.zeros(1, np.int64)}
-        for name, matrix in (("types", types), ("postings", postings)):
-            arrays |= {name: matrix.indices.astype(np.int32), f"{name}_offsets": matrix.indptr.astype(np.int64)}
+        text = tables.source_text
+        types, postings = types_and_postings(text, len(tables.source_words))
+        arrays = {
+            **{"types": types.values, "types_offsets": types.offsets},
+            **{"postings": postings.values, "postings_offsets": postings.offsets},
+        }
         for array in arrays.values():
             array.flags.writeable = False  # like those of an index, or retrieval is compiled a second time
         manifest = Manifest(tables.conventions.source_language, "captions", None, None, 0, len(text), 0, 0, [])
-        idf = inverse_document_frequency(np.diff(postings.indptr), len(text))
-        return cls(EmbeddedStore(Generation(manifest, arrays)), idf, tables.target_text, len(tables.target_words))
+        idf = inverse_document_frequency(postings.lengths, len(text))
+        return cls(EmbeddedStore(Generation(manifest, arrays)), idf, tables.target_text)
 
     def matches(self, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pairs that `txt` retrieves for the source, and how much of the IDF of both they share with it."""
@@ -59,8 +56,6 @@ class Memory:
         rows, likeness = self.matches(source)
         if not len(rows):
             return np.zeros(len(hypotheses))
-        as_type = np.full(self.target_words, -1, np.int32)
-        as_type[ids] = np.arange(len(ids))
-        ngrams, weights = ListNgrams.of(hypotheses, len(ids)), likeness**_SHARPNESS
-        shares = ngrams.shares(self.targets, rows, weights / weights.sum(), as_type)
+        ngrams = ListNgrams.of(hypotheses, Ragged.counting([len(hypotheses)]), Ragged.counting([len(ids)]))
+        shares = ngrams.shares(self.targets, Ragged.joined([rows]), likeness**_SHARPNESS, ids, ORDER)
         return likeness.max() * np.mean([ngrams.mean(n, shares) for n in range(1, ORDER + 1)], axis=0)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...indexer.stores.interface import Store
-from ..features import Feature
+from ..features import Feature, SegmentFeature
 from ..features.evidence import Evidence, shared
 from .decoder import PhraseDecoder
 from .features import BilingualList
@@ -45,7 +45,7 @@ class PhraseModel:
             return BilingualList(self.tables, evidence.source, evidence.words.hypotheses)
 
         def feature(compute: Callable[[BilingualList], np.ndarray]) -> Feature:
-            return Feature(lambda evidence: compute(bilingual(evidence)), "source")
+            return SegmentFeature(lambda evidence: compute(bilingual(evidence)), "source")
 
         return {
             "ibm1_direct": feature(BilingualList.ibm1_direct),

@@ -3,8 +3,8 @@
 import heapq
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from ...indexer.language.corpus import Ragged
 from .hashing import extend
 from .search import Lattice, Options
@@ -20,7 +20,7 @@ def distinct_paths(lattice: Lattice, options: Options, size: int) -> Ragged:
     return Ragged.from_lengths(order[arcs], lengths)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _walk_back(
     firsts: np.ndarray, tails: np.ndarray, used: np.ndarray, regrets: np.ndarray, options: Options, size: int
 ) -> tuple[np.ndarray, np.ndarray]:

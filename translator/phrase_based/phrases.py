@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from .alignment import Direction
 from .grid import Grid, block
 from .hashing import run_keys
@@ -69,7 +69,7 @@ def _occurrences(direct: Direction, inverse: Direction, flags: np.ndarray, kinds
     return found
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _extract(
     direct: Grid,
     inverse: Grid,
@@ -114,7 +114,7 @@ def _extract(
     return size
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def reaches(flags: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each alignment and source word, then target word, the first and last word linked to it, or -1."""
     targets, sources = flags.shape[0], flags.shape[1] - 1
@@ -131,7 +131,7 @@ def reaches(flags: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarra
     return of_source, of_target
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def reach_of_span(reach: np.ndarray, start: int, end: int) -> tuple[int, int]:
     """The first and last word linked to any of a span; the last is -1 if there is none."""
     low, high = 1 << 30, -1
@@ -141,7 +141,7 @@ def reach_of_span(reach: np.ndarray, start: int, end: int) -> tuple[int, int]:
     return low, high
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _target_spans(of_source: np.ndarray, of_target: np.ndarray, start: int, end: int) -> tuple[int, int, int, int]:
     """The first and last start, and the first and last end, of the target spans that suit a source span."""
     low, high = reach_of_span(of_source, start, end)
@@ -158,7 +158,7 @@ def _target_spans(of_source: np.ndarray, of_target: np.ndarray, start: int, end:
     return least, low, high + 1, most
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _score(
     flags: np.ndarray,
     kind: int,

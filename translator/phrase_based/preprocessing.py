@@ -5,14 +5,14 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
 import regex
 
 from ...indexer.errors import InputError
-from ...indexer.language.tokenizer import split_cased
+from ...indexer.language.tokenizer import split_cased, split_chunk
 from .compounds import split_compound
 
 ARTICLES = ("بال", "ال")  # Arabic BIL and AL
@@ -23,7 +23,6 @@ MARKS = frozenset(".,?!;:。、，？！；：،؟؛")
 _ARTICLE = regex.compile(rf"^({'|'.join(ARTICLES)})(?=\p{{Arabic}}{{2}})")
 _CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}ー]"
 _CJK_RUN = regex.compile(rf"({_CJK}(?:\s*{_CJK}){{0,1000}})")
-_split_chunk: Callable[[str], list[str]] = lru_cache(maxsize=1 << 17)(split_cased)
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ class Preprocessor:
             # Spaces in the text are ignored, so that it makes no difference who segmented it, if anybody.
             segment, parts = _segmenter(self.language), enumerate(_CJK_RUN.split(unicodedata.normalize("NFC", text)))
             return [t for at, part in parts for t in (segment("".join(part.split())) if at % 2 else split_cased(part))]
-        tokens = [token for chunk in text.split() for token in _split_chunk(chunk)]
+        tokens = [token for chunk in text.split() for token in split_chunk(chunk)]
         if self.language == "ar":
             return [part for token in tokens for part in _ARTICLE.split(token) if part]
         return tokens

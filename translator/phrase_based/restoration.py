@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from ...indexer.language.corpus import END, START, UNKNOWN, Ragged, number_words
 from ...indexer.language.kneser_ney import count_ngrams, estimate
 from ...indexer.language.ngram_model import Trie, advance
@@ -45,7 +45,7 @@ def learn_restoration(
     return Vocabulary(spellings), estimate(count_ngrams(text, len(spellings), ORDER)).trie, choices
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def likeliest_forms(trie: Trie, choices: Choices, words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """For each word, its form and the mark after it on the likeliest path through its sentence (Viterbi)."""
     chosen = np.empty((len(words), 2), np.int32)

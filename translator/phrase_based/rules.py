@@ -7,8 +7,8 @@ a translation has those words or blocks.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled
 from .alignment import GROWN
 from .grid import Grid, block
 from .hashing import find, run_keys
@@ -60,7 +60,7 @@ def rule_scores(rules: Rules, shapes: np.ndarray, source: np.ndarray, reach: np.
     return (np.log(counts)[cells.reshape(orders.shape)] - np.log(rules.totals[places[starts, kinds]])).mean(axis=1)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _patterns(words: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     """keys[start, shape], and 0 where the run would pass the end."""
     runs, keys = run_keys(words, shapes[-1, 0]), np.zeros((len(words), len(shapes)), np.int64)
@@ -71,7 +71,7 @@ def _patterns(words: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     return keys
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def order_of(reach: np.ndarray, start: int, length: int, first: int) -> int:
     """For blocks STRAIGHT, SWAPPED or NO_BLOCKS. For words their ranks in base 5, with 0 for an unlinked one."""
     end = start + length
@@ -88,7 +88,7 @@ def order_of(reach: np.ndarray, start: int, length: int, first: int) -> int:
     return code
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _block_start(reach: np.ndarray, start: int, end: int) -> int:
     """Where the translation of a span starts; -1 if it has none, or that of another word intrudes."""
     low, high = reach_of_span(reach, start, end)
@@ -98,7 +98,7 @@ def _block_start(reach: np.ndarray, start: int, end: int) -> int:
     return low if high >= 0 else -1
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _orders(reach: np.ndarray, starts: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     orders = np.empty((len(reach), len(starts)), np.int64)
     for row in range(len(reach)):
@@ -108,7 +108,7 @@ def _orders(reach: np.ndarray, starts: np.ndarray, shapes: np.ndarray) -> np.nda
     return orders
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _observe(grid: Grid, flags: np.ndarray, shapes: np.ndarray) -> np.ndarray:
     seen = np.zeros((len(grid.given), len(shapes)), np.int64)
     for pair in range(len(grid.cell_offsets) - 1):

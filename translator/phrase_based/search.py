@@ -8,8 +8,8 @@ import heapq
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ...indexer.compiled import compiled, inlined
 from ...indexer.language.corpus import END, START, UNKNOWN
 from ...indexer.language.ngram_model import Trie, advance
 from .phrases import LONGEST
@@ -51,7 +51,7 @@ class Lattice(NamedTuple):
     totals: np.ndarray  # of the best path that ends with the arc
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def phrase_lm_scores(trie: Trie, words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """ln p of each phrase, with nothing before or after it."""
     scores, state = np.zeros(len(offsets) - 1), np.empty(LM_ORDER - 1, np.int64)
@@ -63,7 +63,7 @@ def phrase_lm_scores(trie: Trie, words: np.ndarray, offsets: np.ndarray) -> np.n
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _prospects(options: Options, length: int, mvd: int) -> np.ndarray:
     """The best estimate for the words from each start: so many of them, or in the last column all."""
     best = np.full((length + 1, mvd + 2), -np.inf)
@@ -80,7 +80,7 @@ def _prospects(options: Options, length: int, mvd: int) -> np.ndarray:
     return best
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _cover(gap: int, covered: int, reach: int, start: int, size: int) -> tuple[int, int, int]:
     covered |= ((1 << size) - 1) << start - gap
     while covered & 1:
@@ -88,7 +88,7 @@ def _cover(gap: int, covered: int, reach: int, start: int, size: int) -> tuple[i
     return gap, covered, max(reach, start + size)
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def _outlook(prospects: np.ndarray, gap: int, covered: int, reach: int) -> float:
     """The estimate for all uncovered words."""
     total, run = prospects[reach, -1], 0
@@ -100,7 +100,7 @@ def _outlook(prospects: np.ndarray, gap: int, covered: int, reach: int) -> float
     return total
 
 
-@njit(cache=True, nogil=True)
+@compiled
 def search(trie: Trie, options: Options, lm_weight: float, jump_weight: float, limits: Limits) -> Lattice:
     length = (len(options.span_offsets) - 1) // LONGEST
     prospects, most = _prospects(options, length, limits.mvd), length * limits.effort + 1

@@ -12,7 +12,7 @@ from ...indexer.language.kneser_ney import count_ngrams, estimate
 from ...indexer.parallel import map_threads
 from ...indexer.progress import log
 from ...indexer.stores.assembly import assemble
-from ..languages import identify
+from ..languages import SURE_ENOUGH, identify
 from ..segments import read_aligned
 from .alignment import ALIGNMENTS, Direction, align
 from .compounds import count_parts
@@ -32,7 +32,6 @@ LONGEST_SENTENCE = 80  # tokens, as in Hitschler and Riezler
 _WIDEST_RATIO = 9
 _LEAST_T = 1e-4
 _LEAST_ASSOCIATION = 6.6  # G² for p = 0.01
-_SURE_ENOUGH = 0.5
 
 Sentences = Sequence[list[str]]
 
@@ -140,7 +139,7 @@ def _language(given: str | None, path: PathLike, lines: Sequence[str], option: s
     if given:
         return language_code(given)
     language, probability = identify(" ".join(line[:200] for line in lines[:: len(lines) // 200 + 1]))
-    if probability < _SURE_ENOUGH:
+    if probability < SURE_ENOUGH:
         raise InputError(f"{path}: its language is not clear; name it with {option}")
     log.info(f"{path} seems to be in {language!r}; {option} overrides that.")
     return language

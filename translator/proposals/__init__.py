@@ -7,8 +7,6 @@ just because the picture shows it. The model then scores each proposal, and the 
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..facts import FactChecker
 from ..features.decoder import PROPOSAL_EDITS, PROPOSAL_GAIN
 from ..features.evidence import Evidence
@@ -18,7 +16,7 @@ from ..ranking import FeatureTable, shortlist
 from ..reranker import Reranker
 from ..segments import Segment
 from .editing import Proposal, best_edits
-from .lexicon import build_lexicon
+from .lexicon import Lexicon, build_lexicons
 
 _BASES = 4
 _PROPOSALS = 8
@@ -26,7 +24,10 @@ _PROPOSALS = 8
 
 def with_proposals(segments: Sequence[Segment], reranker: Reranker, first_pass: NeuralFirstPass) -> list[Segment]:
     """The same segments with longer lists. The decoder's best stays the first."""
-    drafts = [_propose(reranker, evidence) if len(evidence.words) else [] for evidence in reranker.gather(segments)]
+    tables = {at: table for at, table in enumerate(reranker.tables(segments)) if len(table.evidence.words)}
+    evidence, bases = [table.evidence for table in tables.values()], [_bases(reranker, own) for own in tables.values()]
+    proposed = dict(zip(tables, map(_propose, evidence, build_lexicons(evidence, bases), bases), strict=True))
+    drafts = [proposed.get(at, []) for at in range(len(segments))]
     scored = iter(
         first_pass.score([(s.source, own.text) for s, texts in zip(segments, drafts, strict=True) for own in texts])
     )
@@ -37,17 +38,18 @@ def with_proposals(segments: Sequence[Segment], reranker: Reranker, first_pass: 
     return extended
 
 
-def _propose(reranker: Reranker, evidence: Evidence) -> list[Proposal]:
+def _bases(reranker: Reranker, table: FeatureTable) -> list[str]:
+    """The hypotheses to edit: the decoder's best, and then the best by the count-based features."""
+    evidence = table.evidence
     weights, (allowed, _) = reranker.model_for(evidence).stages[0].weights, reranker.admit(evidence)
-    scores = FeatureTable(evidence, reranker.features(weights)).scores(weights, allowed)
-    bases = [evidence.texts[row] for row in shortlist(evidence, allowed, scores, _BASES)]
-    rows = evidence.pivots.matches.rows
-    if evidence.neighbours:  # also captions that share no word with the list, as the right word may be in none of it
-        rows = np.union1d(rows, evidence.collection.ragged("image_captions").take(evidence.neighbours.images).values)
-    proposals = best_edits(evidence, build_lexicon(evidence, bases, rows), bases, 2 * _PROPOSALS)
+    return [evidence.texts[row] for row in shortlist(evidence, allowed, table.scores(weights, allowed), _BASES)]
+
+
+def _propose(evidence: Evidence, lexicon: Lexicon, bases: Sequence[str]) -> list[Proposal]:
+    proposals = best_edits(evidence, lexicon, bases, 2 * _PROPOSALS)
     checker = FactChecker(evidence.collection, evidence.source_language)
-    _, *lost = checker.lost(evidence.source, [evidence.texts[allowed[0]], *(own.text for own in proposals)])
-    return [own for own, facts in zip(proposals, lost, strict=True) if not facts][:_PROPOSALS]
+    lost = checker.lost(evidence.source, [bases[0], *(own.text for own in proposals)])
+    return [own for row, own in enumerate(proposals, 1) if row not in lost][:_PROPOSALS]
 
 
 def _marked(scored: Hypothesis, proposal: Proposal, best: Hypothesis) -> Hypothesis:

@@ -1,25 +1,26 @@
 """Which words of the pivots translate which words of a source, by the sentence encoder's vectors of single words."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain, compress
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
-from ...indexer.files import atomic_write, cache_folder
+from ...indexer.cache import cached_arrays
 from ...indexer.language.idf import has_frequencies
 from ...indexer.language.tokenizer import UNSPACED, split_cased
 from ...indexer.neural import model_digest
 from ...indexer.progress import counted
 from ...indexer.stores.generation import Generation
-from ..facts import number_words
 from ..features.evidence import Evidence
 from ..features.models import SentenceEncoder
 from ..frequencies import commonest_words, zipf
 from ..languages import language_of
 from ..names import CAPITALISE_NOUNS, NameJudge
+from ..numerals import number_words
 
 WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}]--{UNSPACED}]+")
 TELLING = 2.5  # the IDF below which a target word is too common to propose or to miss
@@ -44,21 +45,58 @@ class Lexicon:
         return np.array([self.rows[word] for word in words])
 
 
-def build_lexicon(evidence: Evidence, bases: Sequence[str], pivot_rows: np.ndarray) -> Lexicon:
-    collection, encoder = evidence.collection, evidence.models.sentences
-    target, language = collection.manifest.language, language_of(evidence.source, evidence.source_language)
-    source = [word for word in split_cased(evidence.source) if WORD.fullmatch(word)]
-    if not source or not has_frequencies(target) or not has_frequencies(language):
-        return Lexicon({}, [])
-    (rivals, rival_vectors), (_, source_rivals) = _rivals(encoder, target), _rivals(encoder, language)
-    source_vectors = encoder.word_vectors(source)
-    general = rival_vectors @ source_vectors.T
+def build_lexicons(segments: Sequence[Evidence], bases: Sequence[Sequence[str]]) -> list[Lexicon]:
+    """A lexicon for each segment and the hypotheses to be edited. The encoder sees the words of all together."""
+    if not segments:
+        return []
+    encoder, target = segments[0].models.sentences, segments[0].collection.manifest.language
+    sources = list(map(_source_words, segments))
+    for evidence in compress(segments, sources):  # first, since these have most words already
+        _rivals(encoder, target), _rivals(encoder, _language(evidence))
+    encoder.word_vectors(list(chain.from_iterable(sources)))
+    choices = list(map(_choices, segments, sources, bases))
+    encoder.word_vectors(_dictionary_forms([word for own in choices if own for word in own.words], target))
+    return [
+        _lexicon(evidence, own) if own else Lexicon({}, []) for evidence, own in zip(segments, choices, strict=True)
+    ]
+
+
+class _Choices(NamedTuple):
+    source: list[str]
+    general: np.ndarray  # the similarity of each of the language's common words to each word of the source
+    offered: list[str]
+    words: list[str]  # those and the words of the hypotheses, in lower case
+
+
+def _language(evidence: Evidence) -> str:
+    return language_of(evidence.source, evidence.source_language)
+
+
+def _source_words(evidence: Evidence) -> list[str]:
+    served = has_frequencies(evidence.collection.manifest.language) and has_frequencies(_language(evidence))
+    return [word for word in split_cased(evidence.source) if served and WORD.fullmatch(word)]
+
+
+def _choices(evidence: Evidence, source: list[str], bases: Sequence[str]) -> _Choices | None:
+    if not source:
+        return None
+    collection, encoder, rows = evidence.collection, evidence.models.sentences, evidence.pivots.matches.rows
+    if evidence.neighbours:  # also captions that share no word with the list, as the right word may be in none of it
+        rows = np.union1d(rows, collection.ragged("image_captions").take(evidence.neighbours.images).values)
+    rivals, rival_vectors = _rivals(encoder, collection.manifest.language)
+    general = rival_vectors @ encoder.word_vectors(source).T
     nearest = collection.ids_of(rivals[row] for row in general.argmax(axis=0))
-    ids = np.union1d(collection.ragged("types").take(pivot_rows).values, nearest).tolist()
+    ids = np.union1d(collection.ragged("types").take(rows).values, nearest).tolist()
     offered = [word for number in ids if (word := _as_offered(collection, number)) and evidence.idf[number] > TELLING]
     words = list(dict.fromkeys(word.lower() for word in (*offered, *WORD.findall(" ".join(bases)))))
-    if not offered:
-        return Lexicon({}, [])
+    return _Choices(source, general, offered, words) if offered else None
+
+
+def _lexicon(evidence: Evidence, choices: _Choices) -> Lexicon:
+    (source, general, offered, words), collection, encoder = choices, evidence.collection, evidence.models.sentences
+    target, language = collection.manifest.language, _language(evidence)
+    (rivals, _), (_, source_rivals) = _rivals(encoder, target), _rivals(encoder, language)
+    source_vectors = encoder.word_vectors(source)
     vectors = encoder.word_vectors(_dictionary_forms(words, target))
     similarities, lowered = vectors @ source_vectors.T, {word.lower() for word in source}
     similarities[[word in lowered and word not in collection.word_ids for word in words]] *= _UNTRANSLATED
@@ -103,15 +141,13 @@ def _rivals(encoder: SentenceEncoder, language: str) -> tuple[list[str], np.ndar
     """The language's common words and their vectors, which are computed once and cached."""
     words = [word for word in commonest_words(language, _RIVALS) if WORD.fullmatch(word)]
     forms = _dictionary_forms(words, language)
-    key = hashlib.sha256("\n".join([model_digest(encoder.name) or encoder.name, *forms]).encode()).hexdigest()[:24]
-    path = cache_folder("word-vectors") / f"{key}.npy"
-    try:
-        vectors = np.load(path, allow_pickle=False)
-    except (OSError, ValueError, EOFError):
+
+    def encode() -> list[np.ndarray]:
         batches = [forms[start : start + 500] for start in range(0, len(words), 500)]
         task = counted(batches, "Encoding common words, once", len(batches), "batches")
-        vectors = np.concatenate([encoder.word_vectors(batch) for batch in task])
-        with atomic_write(path) as file:
-            np.save(file, vectors)
+        return [np.concatenate([encoder.word_vectors(batch) for batch in task])]
+
+    key = "\n".join([model_digest(encoder.name) or encoder.name, *forms])
+    (vectors,) = cached_arrays("word-vectors", key, ["vectors"], encode)
     encoder.remember_words(forms, vectors)
     return words, vectors

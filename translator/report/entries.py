@@ -82,9 +82,10 @@ def _hypotheses(account: Account) -> list[dict[str, Any]]:
         return []
     scores, finalists, texts = own.ranking.scores.tolist(), own.ranking.finalists.tolist(), own.evidence.texts
     best = sorted(sorted(finalists), key=lambda row: -scores[row])[:_HYPOTHESES]
-    ruled_out = [row for row, lost in enumerate(own.lost) if lost][: _HYPOTHESES // 2]
+    ruled_out = sorted(own.lost)[: _HYPOTHESES // 2]
     return [
-        {"rank": row + 1, "text": texts[row], "score": scores[row], "loses": own.lost[row]} for row in best + ruled_out
+        {"rank": row + 1, "text": texts[row], "score": scores[row], "loses": own.lost.get(row, [])}
+        for row in best + ruled_out
     ]
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...indexer.neural import on_each_core
 from ...indexer.progress import progress_bar
 from ..features import DECODER_PREFIX, FEATURES, Feature
 from ..features.decoder import PROPOSAL_EDITS, PROPOSAL_GAIN
@@ -48,8 +49,8 @@ def make_samples(
 ) -> list[Sample]:
     samples = []
     with progress_bar("Features", len(segments), "segments") as bar:
-        for evidence, own in zip(reranker.gather(segments), statistics, strict=True):
-            samples.append(Sample(FeatureTable(evidence, features), reranker.admit(evidence)[0], own))
+        for table, own in zip(reranker.tables(segments, features), statistics, strict=True):
+            samples.append(Sample(table, reranker.admit(table.evidence)[0], own))
             bar.update()
     return samples
 
@@ -123,9 +124,12 @@ class CascadeTuner:
 
 
 def _problem(samples: Sequence[Sample], rows: Sequence[np.ndarray], names: Sequence[str]) -> Problem:
-    matrices = []
     with progress_bar("Scoring shortlists", len(samples), "segments") as bar:
-        for sample, own in zip(samples, rows, strict=True):
-            matrices.append(sample.table.matrix(names, own))
+
+        def matrix(at: int) -> np.ndarray:
             bar.update()
+            return samples[at].table.matrix(names, rows[at])
+
+        neural = any(name in sample.table.late for sample in samples for name in names)
+        matrices = on_each_core(matrix, range(len(samples))) if neural else list(map(matrix, range(len(samples))))
     return Problem.of(matrices, [sample.statistics[own] for sample, own in zip(samples, rows, strict=True)])

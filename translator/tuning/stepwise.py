@@ -78,7 +78,7 @@ class StepwiseSearch:
         offsets = np.cumsum([0, *(len(words.scores[:end]) for words in lists)])
         decoder = np.concatenate([words.scores[:end] - words.scores[0] for words in lists])
         relevance = np.concatenate([own[:end] for own in self._relevances(settings)])
-        blanks = np.concatenate([words.blank_penalty[:end] for words in lists])
+        blanks = np.where(np.concatenate([words.eligible[:end] for words in lists]), 0, -1e30)
         statistics = np.concatenate([own[:end] for own in self.statistics])
 
         qs = _RELATIVE_Q * _typical_spread(decoder, offsets) / _typical_spread(relevance, offsets)

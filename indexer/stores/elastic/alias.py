@@ -11,8 +11,8 @@ from typing import Any
 from elasticsearch import ApiError, TransportError
 
 from .... import mappings
+from ...array_folder import save_arrays
 from ...errors import StoreError
-from ..array_folder import save_arrays
 from ..generation import Generation
 from ..interface import Check, Conflict, ForeignTarget, Store
 from ..manifest import Manifest
@@ -21,7 +21,10 @@ from .builds import building, forget, is_abandoned
 from .bulk import send_documents
 from .connection import Connection, Incomplete, reason_of
 from .documents import caption_documents, image_documents
+from .options import LAYOUT
 from .search import ElasticStore
+
+_GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 100}
 
 
 @dataclass(frozen=True)
@@ -44,12 +47,13 @@ class Alias:
         index, source = head["_index"], head["_source"]
         manifest = Manifest.from_json(source["manifest"], str(self))
         arrays = RemoteArrays(self.connection, index, source["arrays"])
-        return ElasticStore(Generation(manifest, arrays), self.connection, index)
+        approximate = source.get("layout", {}).get("approximate", False)
+        return ElasticStore(Generation(manifest, arrays), self.connection, index, approximate)
 
     def publish(self, generation: Generation, check: Check | None = None) -> None:
         layout = (self._head() or {}).get("_source", {}).get("layout", {})
         options = self.connection.options
-        layout |= {name: own for name in ("shards", "replicas") if (own := getattr(options, name)) is not None}
+        layout |= {name: own for name in LAYOUT if (own := getattr(options, name)) is not None}
         index = f"{self.connection.name}-g{time.time_ns() // 10**6:013d}-{secrets.token_hex(4)}"
         with self.connection.explained(), building(index):
             self._clear(retired=False)  # first, as they may be what fills the disk
@@ -94,6 +98,8 @@ class Alias:
         layout = mappings.load("collection")
         layout["mappings"]["_meta"] = {"pivots": connection.name}
         layout["mappings"]["properties"]["vector"]["dims"] = manifest.width or 1
+        if spread.get("approximate"):
+            layout["mappings"]["properties"]["vector"]["index_options"] = _GRAPH
         layout["settings"]["index"] |= {"number_of_shards": spread.get("shards", 1)} | (
             {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
         )

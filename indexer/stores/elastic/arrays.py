@@ -12,10 +12,11 @@ from typing import Any
 
 import numpy as np
 
+from ...array_folder import map_array
+from ...cache import cache_folder
 from ...errors import StoreError
-from ...files import atomic_write, cache_folder
+from ...files import atomic_write
 from ...progress import progress_bar
-from ..array_folder import map_array
 from .connection import Connection
 from .documents import Document
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote
 
+import numpy as np
+
 from ..generation import Generation
 
 Document = tuple[str, dict[str, Any]]  # the id and the source
@@ -19,7 +21,8 @@ def caption_documents(generation: Generation) -> Iterator[Document]:
     features = list(map(feature_name, words))
     images = [_image_fields(generation, image) for image in range(generation.manifest.images)] + [{}]
     ids, owners = generation.arrays["caption_id"].tolist(), generation.arrays["caption_image"].tolist()
-    for row, (key, image) in enumerate(zip(ids, owners, strict=True)):
+    # In order of size, `shares` is nearly constant within a block of postings, so the server can skip most blocks.
+    for row in np.argsort(types.lengths, kind="stable").tolist():
         own = types[row].tolist()
         source = {
             "kind": "caption",
@@ -28,7 +31,7 @@ def caption_documents(generation: Generation) -> Iterator[Document]:
             "types": [words[word] for word in own],
             "shares": dict.fromkeys([features[word] for word in own], 1 / max(len(own), 1)),
         }
-        yield f"caption-{key:016x}", source | images[image]
+        yield f"caption-{ids[row]:016x}", source | images[owners[row]]
 
 
 def image_documents(generation: Generation) -> Iterator[Document]:

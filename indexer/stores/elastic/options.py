@@ -8,6 +8,8 @@ from ...files import PathLike
 if TYPE_CHECKING:
     from elasticsearch import Elasticsearch
 
+LAYOUT = "shards", "replicas", "approximate"
+
 
 @dataclass(frozen=True)
 class ElasticOptions:
@@ -24,6 +26,7 @@ class ElasticOptions:
     # Unset, these stay as they were. A new index gets one shard, and a replica if there is a node to put it on.
     shards: int | None = None
     replicas: int | None = None
+    approximate: bool | None = None  # nearest pictures from a graph on the server; a new index is exact
 
-    def laid_out(self, shards: int | None, replicas: int | None) -> Self:
-        return replace(self, shards=shards, replicas=replicas)
+    def laid_out(self, shards: int | None, replicas: int | None, approximate: bool | None = None) -> Self:
+        return replace(self, shards=shards, replicas=replicas, approximate=approximate)

@@ -12,6 +12,7 @@ Request = dict[str, Any]
 
 MAX_HITS = 10_000
 _WEIGHTED_TERMS = 900
+_EXPLORED = 4  # pictures that a search of the graph keeps in view, for each that is wanted
 _IMAGE_BANDS = 32
 _LOWEST_IMAGE_WEIGHT = 1e-12
 
@@ -47,8 +48,9 @@ def bm25_query(text: str, images: np.ndarray | None) -> Request:
 
 
 def nearest_query(vector: np.ndarray, count: int) -> Request:
-    """Exact, since the field is `flat`. A hit scores 1 / (1 + distance²)."""
-    return {"knn": {"field": "vector", "query_vector": vector.tolist(), "k": count, "num_candidates": count}}
+    """Exact if the field is `flat`. A hit scores 1 / (1 + distance²)."""
+    explored = min(max(_EXPLORED * count, 100), MAX_HITS)
+    return {"knn": {"field": "vector", "query_vector": vector.tolist(), "k": count, "num_candidates": explored}}
 
 
 def caption_query(generation: Generation, query: CaptionQuery) -> Request:

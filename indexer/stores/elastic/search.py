@@ -11,6 +11,7 @@ from ...errors import StoreError
 from ...parallel import map_threads
 from ..generation import Generation
 from ..interface import Candidates, CaptionQuery, no_rows
+from ..vector_scan import scan_vectors
 from .connection import TRANSIENT_STATUSES, Connection, Incomplete, reason_of
 from .queries import (
     MAX_HITS,
@@ -37,20 +38,27 @@ class ElasticStore:
     generation: Generation
     connection: Connection
     index: str  # the generation's own, never the alias, which may move
+    approximate: bool = False  # whether the server has a graph of the vectors
 
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
-        if count > MAX_HITS:
-            return [Candidates(self.generation.arrays["vector_image"], np.inf)] * len(vectors)
+        """Exact distances need the reader's copy of the vectors, and one product there beats a scan per request."""
+        if self.approximate and count <= MAX_HITS:
+            return self._ask_nearest(vectors, count)
+        return scan_vectors(self.generation, vectors, count)
+
+    def _ask_nearest(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         found = []
         for hits in self.search([hits_request(nearest_query(vector, count), count) for vector in vectors]):
-            self._expect(len(hits) == count)
-            error = (vectors.shape[1] + 8) * 2.0**-23
-            square = (1 - error) / max(hits[-1][0], 1e-37) - 1
-            found.append(Candidates(_rows(hits), np.sqrt(max(square, 0))))
+            self._expect(bool(hits))
+            nearness = np.maximum([score for score, _ in hits], 1e-37)
+            square = (1 - (vectors.shape[1] + 8) * 2.0**-23) / nearness[-1] - 1  # less what float32 can be off
+            distances = np.sqrt(np.maximum(1 / nearness - 1, 0)) if self.approximate else None
+            found.append(Candidates(_rows(hits), np.sqrt(max(square, 0)) if len(hits) == count else 0.0, distances))
         return found
 
     def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
         found = [Candidates(no_rows(), -np.inf)] * len(queries)
+        count += count // 8 + 16  # enough, as a rule, to get past the ties and the slack
         asked = {
             at: hits_request(caption_query(self.generation, query), min(count, MAX_HITS))
             for at, query in enumerate(queries)
@@ -118,6 +126,9 @@ class WatchedStore(ElasticStore):
     """Keeps the requests that it sends, and asks in each for fields that a person can read."""
 
     requests: list[Request] = field(default_factory=list)
+
+    def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
+        return self._ask_nearest(vectors, count) if count <= MAX_HITS else super().near_images(vectors, count)
 
     def search(self, requests: Sequence[Request]) -> list[Hits]:
         sent = list(map(readable, requests))

@@ -110,7 +110,7 @@ def test_untidy_coco(write, capsys):
         ("c.jsonl", '{"caption": "x"}\n{"caption": ', "line 2: not valid JSON"),
         ("c.json", "[]", "not a COCO file"),
         ("c.json", '{"images": [], "annotations": [{"image_id": 1, "caption": "x"}]}', "names image 1"),
-        ("c.json", '{"images": [{"id": 1}], "annotations": []}', "'file_name' is missing"),
+        ("c.json", '{"images": [{"id": 1}], "annotations": []}', r"missing required field `file_name`.*images\[0\]"),
         ("c.xlsx", "not a workbook", "cannot be read"),
     ],
 )

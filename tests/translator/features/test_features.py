@@ -20,20 +20,33 @@ def grams(words, order):
     return {tuple(words[at : at + order]) for at in range(len(words) - order + 1)}
 
 
-@given(sentences, st.lists(st.lists(st.integers(0, 5), max_size=7), max_size=6))
-def test_shares_of_ngrams(hypotheses, captions):
-    ngrams = ListNgrams.of(Ragged.from_rows(hypotheses), 4)
-    weights = 1.0 + np.arange(len(captions))
-    as_type, rows = np.int32([0, 1, 2, 3, -1, -1]), np.arange(len(captions), dtype=np.int32)
-    shares = ngrams.shares(Ragged.from_rows(captions), rows, weights, as_type)
+@given(
+    st.lists(
+        st.tuples(sentences, st.lists(st.lists(st.integers(0, 5), max_size=7), max_size=6)), min_size=1, max_size=3
+    )
+)
+def test_shares_of_ngrams(segments):
+    hypotheses = [[4 * at + word for word in own] for at, (listed, _) in enumerate(segments) for own in listed]
+    lists, rows = (Ragged.counting([len(own[part]) for own in segments]) for part in (0, 1))
+    ngrams = ListNgrams.of(Ragged.from_rows(hypotheses), lists, Ragged.counting([4] * len(segments)))
+    captions, ids = (
+        Ragged.from_rows([own for _, known in segments for own in known]),
+        np.int32([0, 1, 2, 3] * len(lists)),
+    )
+    in_captions = ngrams.shares(captions, rows, 1.0 + rows.values, ids, 4)
+    in_lists = ngrams.own_shares((1.0 + lists.values) / lists.spread(lists.sums(1.0 + lists.values)))
     for order in (1, 2, 3, 4):
-        plain = Counter()
-        for caption, weight in zip(captions, weights, strict=True):
-            plain.update(dict.fromkeys(grams(caption, order), weight))
-        totals = [sum(plain[gram] for gram in grams(own, order)) for own in hypotheses]
-        means = [total / max(len(grams(own, order)), 1) for total, own in zip(totals, hypotheses, strict=True)]
-        assert ngrams.total(order, shares).tolist() == totals
-        assert ngrams.mean(order, shares).tolist() == pytest.approx(means)
+        for shares, part, numbers in ((in_lists, 0, lists), (in_captions, 1, rows)):
+            totals, means = [], []
+            for at, segment in enumerate(segments):
+                plain, weights = Counter(), 1.0 + numbers[at]
+                for sentence, weight in zip(segment[part], weights, strict=True):
+                    plain.update(dict.fromkeys(grams(sentence, order), weight / weights.sum()))
+                for own in segment[0]:
+                    totals.append(sum(plain[gram] for gram in grams(own, order)))
+                    means.append(totals[-1] / max(len(grams(own, order)), 1))
+            assert ngrams.total(order, shares).tolist() == pytest.approx(totals)
+            assert ngrams.mean(order, shares).tolist() == pytest.approx(means)
 
 
 @pytest.fixture

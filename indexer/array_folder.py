@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..files import atomic_write
+from .files import atomic_write
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, np.ndarray]) -> None:

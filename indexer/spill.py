@@ -1,0 +1,36 @@
+"""Keeping large arrays out of memory while an index is built."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+import numpy as np
+
+from .cache import cache_folder
+from .errors import StoreError
+
+IN_MEMORY = 1 << 25  # bytes of one array
+
+
+def spilled(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """The blocks end to end: in memory if small, or else mapped from a file that goes when the array does."""
+    remaining, first, size = iter(blocks), [], 0
+    for block in remaining:
+        first.append(block)
+        if (size := size + block.nbytes) > IN_MEMORY:
+            return _mapped(chain(first, remaining), block)
+    return first[0] if len(first) == 1 else np.concatenate(first)
+
+
+def _mapped(blocks: Iterator[np.ndarray], example: np.ndarray) -> np.ndarray:
+    # Not in the system's temporary folder, which is often memory itself.
+    folder = cache_folder("scratch")
+    try:
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.writelines(np.ascontiguousarray(block).data for block in blocks)
+            file.flush()
+            return np.asarray(np.memmap(file, example.dtype, "r")).reshape(-1, *example.shape[1:])
+    except OSError as error:
+        raise StoreError(
+            f"{folder}: cannot be written ({error.strerror}); free some space or set PIVOTS_CACHE"
+        ) from None

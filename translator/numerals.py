@@ -1,0 +1,88 @@
+"""The ways to write a number, and the folded text that facts are looked for in."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+import regex
+
+from ..indexer.language.tokenizer import UNSPACED
+
+NUMBER = re.compile(r"\d+(?:[.,']\d+)*")
+WORD = regex.compile(rf"(?V1)[\p{{L}}--{UNSPACED}]+")
+IN_UNSPACED_SCRIPT = regex.compile(UNSPACED)
+
+_FOREIGN = re.compile(r"[^\0-\x7f]")
+_LETTERS = re.compile(r"[^\W\d_]+")
+_ACCENT = regex.compile(r"\p{Mn}")
+_SPELLED = (*range(2, 21), *range(30, 101, 10))  # not one, which is an article in many languages
+
+
+def fold(text: str) -> str:
+    """Without case and accents, with every digit in ASCII, and with spaces in scripts that have none."""
+    return text.lower() if text.isascii() else _FOREIGN.sub(lambda match: _folded(match[0]), text).lower()
+
+
+@lru_cache(maxsize=1 << 16)
+def _folded(character: str) -> str:
+    plain = _ACCENT.sub("", unicodedata.normalize("NFKD", character).casefold())
+    return IN_UNSPACED_SCRIPT.sub(r" \g<0> ", re.sub(r"\d", lambda digit: str(int(digit[0])), plain))
+
+
+def folded_words(text: str) -> set[str]:
+    return set(_LETTERS.findall(fold(text)))
+
+
+def bounded(pattern: str) -> str:
+    """The pattern as a whole word of folded text."""
+    return rf"(?<![^\W_]){pattern}(?![^\W_])"
+
+
+@lru_cache(maxsize=4096)
+def number_pattern(number: str, language: str) -> str:
+    """Either decimal mark, any separator of thousands or none, and the language's word."""
+    first, *groups = re.split(r"\D", number)
+    digits = first + "".join(rf"[.,' ]?{group}" if len(group) == 3 else rf"[.,]{group}" for group in groups)
+    if not groups and len(first) > 3:
+        digits = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", "[.,' ]?", first)
+    pattern = rf"(?<!\d)(?<!\d[.,]){digits}(?![.,]?\d)"
+    word = spellings(language).get(int(number)) if number.isdecimal() and len(number) < 4 else None
+    return f"{pattern}|{bounded(re.escape(word))}" if word else pattern
+
+
+@lru_cache(maxsize=1 << 16)
+def numbers_in(chunk: str, language: str) -> frozenset[str]:
+    """Those in digits as they are written, and the values of the language's words for them."""
+    folded = fold(chunk)
+    words = WORD.findall(folded)
+    spelled = (str(value) for value, word in spellings(language).items() if word in words)
+    return frozenset([*NUMBER.findall(folded), *spelled])
+
+
+def _spell(language: str) -> dict[int, str]:
+    from num2words import CONVERTER_CLASSES, num2words
+
+    return {value: num2words(value, lang=language).lower() for value in _SPELLED if language in CONVERTER_CLASSES}
+
+
+@cache
+def spellings(language: str) -> dict[int, str]:
+    """The language's number words, folded, by value."""
+    return {value: fold(word).strip() for value, word in _spell(language).items()}
+
+
+@cache
+def number_words(language: str) -> set[str]:
+    return set(_spell(language).values())
+
+
+@cache
+def values_of_words() -> dict[str, set[int]]:
+    """Number words of all languages. The source's need not be known, as the translation must agree anyway."""
+    from num2words import CONVERTER_CLASSES
+
+    values: dict[str, set[int]] = {}
+    for language in CONVERTER_CLASSES:
+        for value, word in _spell(language).items():
+            values.setdefault(word, set()).add(value)
+    return values
