@@ -1,8 +1,11 @@
 """Keeping large arrays out of memory while an index is built."""
 
+import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
@@ -23,8 +26,9 @@ def spilled(blocks: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _mapped(blocks: Iterator[np.ndarray], example: np.ndarray) -> np.ndarray:
-    # Not in the system's temporary folder, which is often memory itself.
-    folder = cache_folder("scratch")
+    folder = Path(tempfile.gettempdir())
+    with suppress(OSError):  # the cache if there can be one, as the temporary folder is often memory itself
+        folder = own if os.access(own := cache_folder("scratch"), os.W_OK) else folder
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
             file.writelines(np.ascontiguousarray(block).data for block in blocks)

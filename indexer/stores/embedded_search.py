@@ -9,7 +9,7 @@ import numpy as np
 from ..language.tokenizer import is_word, tokenize
 from ..parallel import map_threads
 from .generation import Generation
-from .interface import Candidates, CaptionQuery
+from .interface import Candidates, CaptionQuery, captions_of
 from .text_scan import caption_sizes, text_candidates
 from .vector_scan import scan_vectors
 
@@ -26,13 +26,7 @@ class EmbeddedStore:
     def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
         free = [query for query in queries if query.images is None]
         scanned = iter(map_threads(lambda own: text_candidates(self.generation, self._sizes, own, count), free))
-        return [next(scanned) if own.images is None else self._captions_of(own) for own in queries]
-
-    def _captions_of(self, query: CaptionQuery) -> Candidates:
-        """All that a query limited to some images can find."""
-        assert query.images is not None
-        own = self.generation.ragged("image_captions").take(query.images)
-        return Candidates(own.values, -np.inf, None if query.distances is None else own.spread(query.distances))
+        return [next(scanned) if own.images is None else captions_of(self.generation, own) for own in queries]
 
     @cached_property
     def _sizes(self) -> np.ndarray:

@@ -48,6 +48,13 @@ class Candidates:
     distances: np.ndarray | None = None  # of `rows`, or of their images, if the store has them
 
 
+def captions_of(generation: Generation, query: CaptionQuery) -> Candidates:
+    """All that a query limited to some images can find."""
+    assert query.images is not None
+    own = generation.ragged("image_captions").take(query.images)
+    return Candidates(own.values, -np.inf, None if query.distances is None else own.spread(query.distances))
+
+
 class Store(Protocol):
     """A reader of one generation. It is safe to share between threads."""
 

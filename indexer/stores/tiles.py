@@ -7,13 +7,14 @@ by itself. So the loop is spelled out in LLVM's portable vector operations. It i
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, codegen, config
 from numba.extending import intrinsic
 
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 # A tile's sums must all fit into registers.
-ROWS, COLUMNS = 6, 64 if binding.get_host_cpu_features().get("avx512bw") else 16
+ROWS, COLUMNS = 6, 64 if "+avx512bw" in _FEATURES else 16
 _LANES = 16
 
 

@@ -1,6 +1,5 @@
 """Kibana's import call, and its failures as one-line errors that hold no secret."""
 
-import os
 import re
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -41,9 +40,8 @@ class Kibana:
             headers["authorization"] = f"ApiKey {known['api_key']}"
         elif known:
             headers |= urllib3.make_headers(basic_auth=":".join(known["basic_auth"]), basic_auth_encoding="utf-8")
-        ca_file = options.ca_file or os.environ.get("PIVOTS_ES_CA")
         address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path}"
-        return cls(address, headers, os.fspath(ca_file) if ca_file else None)
+        return cls(address, headers, options.ca)
 
     def install(self, ndjson: str, replace: bool) -> int:
         """The number of objects imported. Kibana answers 200 even if it refuses some."""

@@ -104,14 +104,13 @@ def connect(target: str, options: ElasticOptions) -> Connection:
     prefix, _, name = url.path.rstrip("/").rpartition("/")
     nodes = [f"{url.scheme}://{host}{prefix}" for host in hosts]
     settings = credentials(url, options)
-    ca_file = options.ca_file or os.environ.get("PIVOTS_ES_CA")
-    if ca_file and url.scheme == "https":
-        settings["ca_certs"] = os.fspath(ca_file)
+    if options.ca and url.scheme == "https":
+        settings["ca_certs"] = options.ca
     serializers = {"application/json": OrjsonSerializer(), "application/x-ndjson": _FastLines()}
     try:
         client = Elasticsearch(nodes, request_timeout=300, max_retries=0, serializers=serializers, **settings)
     except (OSError, ValueError):
-        raise InputError(f"{ca_file}: cannot be used as a CA file; give a certificate in PEM format") from None
+        raise InputError(f"{options.ca}: cannot be used as a CA file; give a certificate in PEM format") from None
     return Connection(client, _checked(name), f"{url.scheme}://{','.join(hosts)}{prefix}/{name}", options)
 
 

@@ -1,5 +1,6 @@
 """How to reach a cluster and lay out an index on it."""
 
+import os
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Self
 
@@ -27,6 +28,10 @@ class ElasticOptions:
     shards: int | None = None
     replicas: int | None = None
     approximate: bool | None = None  # nearest pictures from a graph on the server; a new index is exact
+
+    @property
+    def ca(self) -> str | None:
+        return os.fspath(self.ca_file) if self.ca_file else os.environ.get("PIVOTS_ES_CA") or None
 
     def laid_out(self, shards: int | None, replicas: int | None, approximate: bool | None = None) -> Self:
         return replace(self, shards=shards, replicas=replicas, approximate=approximate)

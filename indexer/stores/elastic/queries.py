@@ -12,7 +12,6 @@ Request = dict[str, Any]
 
 MAX_HITS = 10_000
 _WEIGHTED_TERMS = 900
-_EXPLORED = 4  # pictures that a search of the graph keeps in view, for each that is wanted
 _IMAGE_BANDS = 32
 _LOWEST_IMAGE_WEIGHT = 1e-12
 
@@ -49,7 +48,7 @@ def bm25_query(text: str, images: np.ndarray | None) -> Request:
 
 def nearest_query(vector: np.ndarray, count: int) -> Request:
     """Exact if the field is `flat`. A hit scores 1 / (1 + distance²)."""
-    explored = min(max(_EXPLORED * count, 100), MAX_HITS)
+    explored = min(max(4 * count, 300), MAX_HITS)  # the pictures that a search of a graph keeps in view
     return {"knn": {"field": "vector", "query_vector": vector.tolist(), "k": count, "num_candidates": explored}}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...errors import StoreError
 from ...parallel import map_threads
 from ..generation import Generation
-from ..interface import Candidates, CaptionQuery, no_rows
+from ..interface import Candidates, CaptionQuery, captions_of, no_rows
 from ..vector_scan import scan_vectors
 from .connection import TRANSIENT_STATUSES, Connection, Incomplete, reason_of
 from .queries import (
@@ -28,6 +28,7 @@ from .queries import (
 Hits = list[list[Any]]  # score and row, best first
 
 _PER_REQUEST = 16
+_DEEP = 1_000  # hits
 _ANSWER_FIELDS = ",".join(
     f"responses.{field}" for field in ("status", "error", "timed_out", "_shards", "hits.hits.sort")
 )
@@ -59,11 +60,12 @@ class ElasticStore:
     def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
         found = [Candidates(no_rows(), -np.inf)] * len(queries)
         count += count // 8 + 16  # enough, as a rule, to get past the ties and the slack
-        asked = {
-            at: hits_request(caption_query(self.generation, query), min(count, MAX_HITS))
-            for at, query in enumerate(queries)
-            if len(query.words) and (query.images is None or len(query.images))
-        }
+        asked = {}
+        for at, query in enumerate(queries):
+            if self._narrows_little(query, count):
+                found[at] = captions_of(self.generation, query)
+            elif len(query.words) and (query.images is None or len(query.images)):
+                asked[at] = hits_request(caption_query(self.generation, query), min(count, MAX_HITS))
         for (at, request), page in zip(asked.items(), self.search(list(asked.values())), strict=True):
             hits = self._continued(request, page, count)
             distances = queries[at].distances
@@ -71,6 +73,11 @@ class ElasticStore:
             bound = np.log(hits[-1][0] * (1 + SCORE_SLACK)) - nearest if len(hits) >= count else -np.inf
             found[at] = Candidates(_rows(hits), bound)
         return found
+
+    def _narrows_little(self, query: CaptionQuery, count: int) -> bool:
+        """Whether a deep search, as in tuning, would only list most of the captions of the query's pictures."""
+        deep = count > _DEEP and query.images is not None
+        return deep and len(captions_of(self.generation, query).rows) <= 2 * count
 
     def images_showing(self, categories: frozenset[str]) -> np.ndarray:
         return _rows(self._best(category_query(categories), self.generation.manifest.images))
@@ -123,12 +130,15 @@ class ElasticStore:
 
 @dataclass(frozen=True)
 class WatchedStore(ElasticStore):
-    """Keeps the requests that it sends, and asks in each for fields that a person can read."""
+    """Puts every question to the server, keeps the requests, and asks in each for fields that a person can read."""
 
     requests: list[Request] = field(default_factory=list)
 
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         return self._ask_nearest(vectors, count) if count <= MAX_HITS else super().near_images(vectors, count)
+
+    def _narrows_little(self, query: CaptionQuery, count: int) -> bool:
+        return False
 
     def search(self, requests: Sequence[Request]) -> list[Hits]:
         sent = list(map(readable, requests))

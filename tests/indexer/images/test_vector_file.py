@@ -28,3 +28,11 @@ def test_faults(tmp_path, arrays, message):
     np.savez(tmp_path / "v.npz", **arrays)
     with pytest.raises(InputError, match=message):
         read_vectors(tmp_path / "v.npz")
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+@pytest.mark.parametrize("kind", ["<f2", ">f4", "<f8", "u1"])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_any_layout_gives_the_same_vectors(tmp_path, save, kind, order):
+    save(tmp_path / "v.npz", names=["a", "b"], vectors=np.array([[1, 2, 3], [4, 5, 6]], kind, order=order))
+    assert read_vectors(tmp_path / "v.npz").get("b").tolist() == [4, 5, 6]

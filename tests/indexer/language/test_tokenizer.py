@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pivots.indexer.language.corpus import number_texts, number_words
 from pivots.indexer.language.tokenizer import tokenize
 
 
@@ -35,3 +36,13 @@ def test_composed_and_decomposed_text_match(text):
 @given(st.text())
 def test_no_token_holds_white_space(text):
     assert all(token.split() == [token] for token in tokenize(text))
+
+
+@given(st.lists(st.text("aAΣς.1 \n\0\u0301\u00a0猫"), max_size=5))
+def test_many_texts_at_once(texts):
+    (words, tokens), (plain_words, plain) = number_texts(texts), number_words(map(tokenize, texts))
+    assert (words, tokens.values.tolist(), tokens.offsets.tolist()) == (
+        plain_words,
+        plain.values.tolist(),
+        plain.offsets.tolist(),
+    )

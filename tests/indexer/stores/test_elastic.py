@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
-from samples import stored_captions
+from samples import save_vectors, stored_captions
 
 import pivots
 from pivots import ElasticOptions, InputError, StoreError
+from pivots.indexer.retrieval import nearest_images
 from pivots.indexer.stores import locate
 from pivots.indexer.stores.elastic import alias
 
@@ -94,3 +96,35 @@ def test_bad_addresses_are_refused_without_their_password(target):
     with pytest.raises(InputError) as refusal:
         locate(target)
     assert "hunter2" not in str(refusal.value)
+
+
+def test_approximate_neighbours_need_no_copy_of_the_vectors(es_target, connection, tmp_path, monkeypatch, write):
+    random = np.random.default_rng(0)
+    vectors = {f"{n}.jpg": random.normal(size=16) for n in range(2000)}
+    files = {"captions": write("c.csv", "image,caption\n" + "".join(f"{name},A dog.\n" for name in vectors))}
+    files["vectors"] = save_vectors(tmp_path / "v.npz", vectors)
+    pivots.index(index=tmp_path / "exact", **files)
+    pivots.copy(tmp_path / "exact", es_target, elastic=ElasticOptions(approximate=True))
+
+    monkeypatch.setenv("PIVOTS_CACHE", str(tmp_path / "reader"))
+    queries, barred = random.normal(size=(20, 16)).astype(np.float32), [np.int32([5])] * 20
+    found, true = (nearest_images(locate(own).open(), queries, barred, 30) for own in (es_target, tmp_path / "exact"))
+    assert np.mean([np.isin(exact.images, own.images) for own, exact in zip(found, true, strict=True)]) >= 0.98
+    assert [own.distances[0] for own in found] == pytest.approx([own.distances[0] for own in true], rel=1e-5)
+    assert pivots.Translator(es_target, method="fast").rerank([("A dog.", 0), ("A cat.", 0)], "", queries[0]).pivots()
+    cached = {path.stem for path in (tmp_path / "reader").rglob("*.npy")}
+    assert ("types" in cached, "vectors" in cached) == (True, False)
+
+
+def test_approximate_stays_until_exact_is_asked_for(park, es_target, connection, run, write):
+    def kind():
+        (mapping,) = connection.client.indices.get_mapping(index=connection.name).values()
+        return mapping["mappings"]["properties"]["vector"]["index_options"]["type"]
+
+    building = "index", park.captions, "--vectors", park.vectors, "--index"
+    run(*building, es_target, "--approximate")
+    pivots.add(write("more.txt", "A cat."), es_target)
+    assert kind() == "hnsw"
+    run(*building, es_target, "--exact", "--replace")
+    assert kind() == "flat"
+    assert "--approximate is for Elasticsearch" in run(*building, "folder", "--approximate", status=2).stderr

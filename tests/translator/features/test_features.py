@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 import pivots
 from pivots.indexer.language.corpus import Ragged
 from pivots.translator.features.ngrams import ListNgrams
+from pivots.translator.inputs import Inputs
 
 sentences = st.lists(st.lists(st.integers(0, 3), max_size=7), min_size=1, max_size=6)
 
@@ -94,3 +96,21 @@ def test_a_language_without_spaces(write, tmp_path):
     for method in ("fast", "full"):
         chosen = pivots.Translator(tmp_path / "ja", method=method).rerank(hypotheses, "A cat sleeps in the garden.")
         assert chosen.text == hypotheses[1][0]
+
+
+def test_a_segments_features_do_not_depend_on_its_batch(flickr_index, data):
+    folder = data / "flickr8k"
+    files = {"nbest": "dev.nbest.gz", "source": "dev.de", "image_list": "dev.images", "vectors": "siglip.npz"}
+    given = Inputs(index=flickr_index, method="fast", **{name: folder / file for name, file in files.items()})
+    reranker = given.reranker()
+    segments = given.read(reranker)[0][:80]
+    segments[1:5] = [
+        replace(segments[1], hypotheses=()),
+        replace(segments[2], picture=None),
+        replace(segments[3], source="", hypotheses=segments[3].hypotheses[:1]),
+        replace(segments[4], hypotheses=[pivots.Hypothesis("", 0.0)] * 2),
+    ]
+    together = list(reranker.rerank(segments))
+    assert "picture unlike the text" in {own.fallback for own in together}
+    for segment, translation in zip(segments, together, strict=True):
+        assert next(reranker.rerank([segment])).explain() == translation.explain()

@@ -8,7 +8,9 @@ from hypothesis import strategies as st
 
 from pivots import InputError, read_nbest
 from pivots.translator.nbest import Hypothesis, parse_nbest
+from pivots.translator.nbest.hypothesis import MalformedEntry
 from pivots.translator.nbest.json_lines import json_line
+from pivots.translator.nbest.moses import MosesReader
 
 
 def parse(text):
@@ -182,3 +184,24 @@ def test_real_decoders(data, name, segments, hypotheses, part):
     assert (len(lists), len(entries)) == (segments, hypotheses)
     assert all(getattr(hypothesis, part) for hypothesis in entries)
     assert not any(mark in h.text for h in entries for mark in ("|", "@@", "&apos;", "@-@"))
+
+
+numbers = st.sampled_from(["1", "-2.5", "3e-05", "+1", ".5", "1e999", "nan", "1_0", "٣", "0-1"])
+templates = st.sampled_from(
+    [" f= {} g: {} {} ", "a={} b:c={} 7=1 ", " {} {} ", " WordScores= {} {} ", " t: {}\t{} x= "]
+)
+texts = st.sampled_from(["a b", "", "1 2", "0-0", "a@@ b &apos;", "a |0-1|", "a ||| b", "f= 1"])
+
+
+@given(templates, st.lists(st.tuples(texts, numbers, numbers, numbers, numbers), max_size=4))
+def test_a_line_reads_the_same_after_others_of_its_layout(template, entries):
+    def read(reader, line):
+        try:
+            return list(reader.read(line))
+        except MalformedEntry as error:
+            return str(error)
+
+    seasoned = MosesReader()
+    for text, total, *values in [("a", "1", "1", "2", "3"), *entries]:
+        line = f"0 ||| {text} |||{template.format(*values)}||| {total}"
+        assert read(seasoned, line) == read(MosesReader(), line)
