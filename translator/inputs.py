@@ -12,7 +12,6 @@ from ..indexer.files import PathLike, Paths, as_paths
 from ..indexer.images.detector import MODEL_LABELLED
 from ..indexer.images.pictures import Picture, report_faults
 from ..indexer.images.source import PictureSource
-from .drafting import Drafter
 from .features import DECODER_PREFIX
 from .nbest import Hypothesis, read_nbest
 from .options import Options
@@ -72,6 +71,8 @@ class Inputs(Options):
         sources = [segment.source for segment in segments if segment.source.strip()]
         if self.nbest or not sources:
             return segments
+        from .drafting import Drafter
+
         drafter = Drafter(self, reranker)
         return drafter.draft(segments, drafter.first_pass(sources))
 

@@ -11,7 +11,6 @@ import orjson
 from ..indexer.errors import InputError
 from ..indexer.files import PathLike, write_text
 from ..indexer.progress import log
-from .account import Account, account_of
 from .inputs import Inputs
 from .nbest.writing import moses_lines
 from .reranker import Reranker
@@ -76,6 +75,8 @@ class Outputs:
 
     @contextmanager
     def _accounts(self, given: Inputs, reranker: Reranker) -> Iterator[Record]:
+        from .account import Account, account_of
+
         if given.ref and not (given.source or given.nbest or given.caption is not None):
             raise InputError("--ref has a line per segment, so it goes with --source or --nbest, not with a table")
         with ExitStack() as stack:

@@ -88,7 +88,7 @@ def _paired(captions: Iterable[str], images: Iterable[Image] | None) -> Iterator
 
 def _picture(image: PathLike | bytes | np.ndarray) -> Picture:
     if isinstance(image, np.ndarray):
-        if image.ndim != 1 or not (np.abs(image) < MAX_VALUE).all():
+        if image.ndim != 1 or not (np.abs(image) < np.float64(MAX_VALUE)).all():
             raise InputError("an array given as an image must be its vector: one row of finite numbers")
         return Picture(vector=image.astype(np.float32))
     if isinstance(image, bytes):

@@ -34,7 +34,7 @@ class Picture:
         # Coarse vectors, such as category indicators, are equal for different pictures too.
         if self.vector is None or len(set(self.vector[:: max(1, len(self.vector) // 64)].tolist())) < 24:
             return from_file, 0
-        return from_file, int.from_bytes(hashlib.sha256(self.vector.astype("<f4").tobytes()).digest()[:8])
+        return from_file, int.from_bytes(hashlib.sha256(np.ascontiguousarray(self.vector, "<f4").data).digest()[:8])
 
 
 def find_pictures(

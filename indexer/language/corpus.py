@@ -14,7 +14,7 @@ from .tokenizer import tokenize
 SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
 
-_TEXTS = 20_000  # that are split at once
+_TEXTS = 50_000  # that are split at once
 
 
 def runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ _PLAIN = str.maketrans({"’": "'", "\u00ad": None})
 
 def split_cased(text: str) -> list[str]:
     """Runs of letters and digits, and every other character on its own, in NFC."""
+    if text.isascii() and text.isalnum() and len(text) <= 100:
+        return [text]
     return _TOKEN.findall(unicodedata.normalize("NFC", text).translate(_PLAIN))
 
 
