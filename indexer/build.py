@@ -1,10 +1,11 @@
 """`pivots index`, `copy` and `info`: publishing a whole generation, and describing one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from .collection.records import Caption
 from .files import PathLike, Paths
 from .images.pictures import encode_pictures
 from .intake import Intake
@@ -48,15 +49,21 @@ def index(
     if check:  # before the slow part, and again when publishing
         check(location.manifest())
     pictures = intake.finish(encode_pictures(found, model))
-    generation = assemble(kept, pictures, language, name, digest, inputs)
+    generation = assemble(_handed_over(kept), pictures, language, name, digest, inputs)
     faults = {picture.name: picture.fault for picture in pictures if picture.fault}
-    del kept, found, pictures, intake  # in a large collection, a gigabyte that publishing can do without
+    del found, pictures, intake  # publishing a large collection needs their memory
     location.publish(generation, check)
     manifest = generation.manifest
     if manifest.idf == "captions":
         log.info(f"No general word frequencies for {language!r}, so IDF comes from the captions.")
     log.info(f"Indexed {manifest.contents} in {location}.")
     return IndexSummary(manifest, excluded, faults)
+
+
+def _handed_over(captions: list[Caption]) -> Iterator[Caption]:
+    """Empties the list, so that the captions are freed as soon as their reader is done with them."""
+    yield from captions
+    captions.clear()
 
 
 def copy(

@@ -1,6 +1,7 @@
 """The files that captions and pictures come in from, for `index` and `add`."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -61,8 +62,10 @@ class Intake:
             raise InputError("no caption files; name at least one")
         if self.detect:
             check_detectable(paths["images"])
-        collection = read_collection(paths["captions"], paths["instances"], self.columns or Columns())
-        if (self.stored or paths["images"] or paths["instances"]) and not collection.images:
+        with ThreadPoolExecutor(1) as pool:
+            stored = pool.submit(lambda: self.stored)
+            collection = read_collection(paths["captions"], paths["instances"], self.columns or Columns())
+        if (stored.result() or paths["images"] or paths["instances"]) and not collection.images:
             raise InputError(f"{paths['captions'][0]}: names no pictures; name their column with --image-column")
         if paths["instances"] and collection.categories.keys().isdisjoint(collection.images):
             raise InputError(f"{paths['instances'][0]}: has none of the captions' pictures; give the matching file")

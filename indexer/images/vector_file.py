@@ -15,7 +15,7 @@ from ..spill import spilled
 
 MAX_WIDTH = 4096  # Elasticsearch's limit, kept on both stores so that any index can move between them
 MAX_VALUE = 1e15  # squared distances must fit float32
-_PIECE = 1 << 18  # numbers
+_PIECE = 1 << 22  # numbers
 
 
 @dataclass(frozen=True)

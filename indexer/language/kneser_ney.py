@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -10,7 +9,9 @@ from .corpus import END, START, Ragged
 from .ngram_model import NgramModel, link_trie
 
 _FALLBACK_DISCOUNTS = np.array([0.0, 0.5, 1.0, 1.5])
-_SORTED = 1 << 22  # positions at a time, which bounds the memory that counting takes
+# So much at a time, which bounds the memory that a large text takes:
+_SORTED = 1 << 22  # positions
+_CONTEXTS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,11 @@ def _extended(
     by_size = seen.searchsorted(np.arange(_SORTED, len(text), _SORTED)).tolist()
     cuts = sorted({*range(0, len(seen), (1 << 63 - shift) // size), *by_size, len(seen)})
     longer_at, found, total = np.full(len(text), -1, np.int32), [np.empty((4, 0), np.int32)], 0
-    for low, high in pairwise(cuts):
-        places = np.flatnonzero((ending_at[:-1] >= low) & (ending_at[:-1] < high) & (text[1:] != START)) + 1
+    # For each context its range, from 1; and a zero for "no n-gram", -1.
+    turns = np.r_[1 : len(cuts), 0].astype(np.min_scalar_type(len(cuts))).repeat([*np.diff(cuts), 1])
+    turns = turns[ending_at[:-1]] * (text[1:] != START)
+    for turn, low in enumerate(cuts[:-1], 1):
+        places = np.flatnonzero(turns == turn) + 1
         packed = np.sort((ending_at[places - 1].astype(np.int64) - low) * size + text[places] << shift | places)
         keys, places = packed >> shift, packed & (1 << shift) - 1
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
@@ -66,7 +70,7 @@ def _extended(
 
 def discounts(counts: np.ndarray) -> np.ndarray:
     """D for counts of 0, 1, 2, and 3 or more; fixed ones where the text is too small to estimate them."""
-    n = np.bincount(np.minimum(counts, 5), minlength=6)
+    n = np.array([np.count_nonzero(counts == count) for count in range(5)])
     if n[1:4].min() == 0:
         return _FALLBACK_DISCOUNTS
     k = np.arange(1, 4)
@@ -76,28 +80,38 @@ def discounts(counts: np.ndarray) -> np.ndarray:
 
 def estimate(levels: Sequence[NgramCounts]) -> NgramModel:
     """The model whose order is the number of `levels`."""
+    starts = np.cumsum([0, *(len(level.words) for level in levels)]).tolist()
+    log_probabilities, backoffs = np.zeros((2, starts[-1]), np.float32)
     lower = np.array([1 / (len(levels[0].words) - 1)])  # uniform over all words but <s>
-    log_probabilities, backoffs = [], []
     for n, level in enumerate(levels):
         counts = level.counts.copy()
         if n + 1 < len(levels):
-            continuations = np.bincount(levels[n + 1].suffixes, minlength=len(counts))
+            continuations = np.zeros(len(counts), np.int32)
+            np.add.at(continuations, levels[n + 1].suffixes, np.int32(1))
             counts = np.where(level.opens_sentence, counts, continuations)
         if n == 0:
             counts[START] = 0
-        removed = discounts(counts)[np.minimum(counts, 3)]
-        totals = np.bincount(level.parents, counts, len(lower))
-        spare = np.bincount(level.parents, removed, len(lower))
-        gamma = np.divide(spare, totals, out=np.ones(len(lower)), where=totals > 0)
-        lower = (counts - removed) / np.maximum(totals, 1)[level.parents] + gamma[level.parents] * lower[level.suffixes]
-        log_probabilities.append(np.log(lower, dtype=np.float32))
-        backoffs.append(np.log(gamma, dtype=np.float32))
-    starts = np.cumsum([0, *(len(level.words) for level in levels)]).tolist()
-    parents = [levels[0].parents - 1, *(level.parents + starts[n] for n, level in enumerate(levels[1:]))]
-    trie = link_trie(
-        np.concatenate(parents),
-        np.concatenate([level.words for level in levels]),
-        np.concatenate(log_probabilities),
-        np.concatenate([*backoffs[1:], np.zeros(len(lower), np.float32)]),
-    )
-    return NgramModel(len(levels), trie)
+        lower, gamma = _interpolated(level, counts, lower)
+        np.log(lower, dtype=np.float32, out=log_probabilities[starts[n] : starts[n + 1]])
+        if n:
+            np.log(gamma, dtype=np.float32, out=backoffs[starts[n - 1] : starts[n]])
+    del lower, gamma, counts
+    parents = np.concatenate([level.parents + (starts[n - 1] if n else -1) for n, level in enumerate(levels)])
+    words = np.concatenate([level.words for level in levels])
+    return NgramModel(len(levels), link_trie(parents, words, log_probabilities, backoffs))
+
+
+def _interpolated(level: NgramCounts, counts: np.ndarray, lower: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each n-gram's probability, and the weight that each context leaves to `lower`, those of the order below."""
+    discount, probabilities, gamma = discounts(counts), np.empty(len(counts)), np.ones(len(lower))
+    for low in range(0, len(lower), _CONTEXTS):
+        own, rows = (
+            gamma[low : low + _CONTEXTS],
+            slice(*level.parents.searchsorted(np.array([low, low + _CONTEXTS], np.int32))),
+        )
+        parents, removed = level.parents[rows] - low, discount[np.minimum(counts[rows], 3)]
+        totals = np.bincount(parents, counts[rows], len(own))
+        np.divide(np.bincount(parents, removed, len(own)), totals, out=own, where=totals > 0)
+        probabilities[rows] = (counts[rows] - removed) / np.maximum(totals, 1)[parents]
+        probabilities[rows] += own[parents] * lower[level.suffixes[rows]]
+    return probabilities, gamma

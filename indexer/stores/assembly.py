@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, pairwise
 from pathlib import Path
 
@@ -43,14 +44,17 @@ def assemble(
     if idf is None:
         idf, idf_source = inverse_document_frequency(np.diff(of_words["postings_offsets"]), len(tokens)), "captions"
 
+    with ThreadPoolExecutor(1) as pool:  # counting n-grams seldom needs the interpreter
+        models = pool.submit(_language_models, tokens, len(words))
+        of_images = _image_arrays(images)
     arrays = {
         "words": np.frombuffer("\n".join(words).encode(), np.uint8),
         "idf": idf,
         **of_captions,
         **of_words,
         **_ragged("image_captions", _grouped(pictured, caption_image[pictured], len(images))),
-        **_language_models(tokens, len(words)),
-        **_image_arrays(images),
+        **models.result(),
+        **of_images,
     }
     count, width = arrays["vectors"].shape
     made_by = (encoder, encoder_digest) if count else (None, None)

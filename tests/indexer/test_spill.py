@@ -18,6 +18,7 @@ def test_an_index_built_in_pieces_on_disk_is_the_same(park, tmp_path, write, mon
         (assembly, "_BLOCK"),
         (corpus, "_TEXTS"),
         (kneser_ney, "_SORTED"),
+        (kneser_ney, "_CONTEXTS"),
         (vector_file, "_PIECE"),
     ]
     for module, limit in limits:
