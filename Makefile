@@ -3,7 +3,7 @@ PORT ?= 9200
 SECONDS ?= 60
 BIN := .venv/bin
 
-.PHONY: demo test lint fuzz elasticsearch
+.PHONY: demo test lint fuzz speed elasticsearch
 
 demo: .venv/installed
 	$(BIN)/python examples/demo.py build/demo
@@ -22,6 +22,10 @@ fuzz: .venv/installed
 	$(BIN)/uv pip install --quiet --python $(BIN)/python atheris
 	mkdir -p build
 	$(BIN)/python tests/fuzz_nbest.py -max_total_time=$(SECONDS) -timeout=10 -artifact_prefix=build/
+
+speed: .venv/installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable '.[benchmarks]'
+	$(BIN)/python benchmarks/speed.py
 
 elasticsearch: .venv/installed
 	$(BIN)/python tests/support/elastic_server.py $(PORT)

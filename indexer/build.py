@@ -83,12 +83,13 @@ def copy(
 
 def info(index: PathLike, *, elastic: ElasticOptions | None = None) -> dict[str, Any]:
     """The manifest of an index, and the sizes of what is derived from it."""
-    generation = locate(index, elastic).open().generation
+    store = locate(index, elastic).open()
+    generation = store.generation
     counts = {
         "words": len(generation.words) - len(SPECIAL_WORDS),
         "categorised": len(generation.arrays["category_set_images"]),
     }
-    manifest = generation.manifest.to_json()
+    manifest = generation.manifest.to_json() | {"approximate": store.approximate}
     inputs = [f"{entry['name']} ({entry['role']})" for entry in manifest.pop("inputs")]
     return manifest | counts | {"inputs": inputs}
 

@@ -19,6 +19,7 @@ _K1, _B = 1.2, 0.75  # BM25's constants, as in Elasticsearch
 @dataclass(frozen=True)
 class EmbeddedStore:
     generation: Generation
+    approximate = False
 
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         return scan_vectors(self.generation, vectors, count)

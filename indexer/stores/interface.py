@@ -61,6 +61,10 @@ class Store(Protocol):
     @property
     def generation(self) -> Generation: ...
 
+    @property
+    def approximate(self) -> bool:
+        """Whether `near_images` may miss some, so that its bounds are no promise."""
+
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         """For each vector, about `count` of the nearest images, where `count` is less than all."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .evidence import Evidence, shared
-from .models import Comparison
+from .sentence_encoder import Comparison
 
 _FAIR_MATCH = 0.8  # a word that matches less well than this counts against its hypothesis
 

@@ -16,7 +16,7 @@ from ...indexer.neural import model_digest
 from ...indexer.progress import counted
 from ...indexer.stores.generation import Generation
 from ..features.evidence import Evidence
-from ..features.models import SentenceEncoder
+from ..features.sentence_encoder import SentenceEncoder
 from ..frequencies import commonest_words, zipf
 from ..languages import language_of
 from ..names import CAPITALISE_NOUNS, NameJudge

@@ -90,7 +90,7 @@ def _tune_paper(
     fixed: Collection[str],
 ) -> tuple[Weights, dict[str, np.ndarray]]:
     start = reranker.weights
-    probes = reranker.probes(segments, widest_reach(start.retrieval, fixed))
+    probes = reranker.gatherer.probes(segments, widest_reach(start.retrieval, fixed))
     retrieval, q = StepwiseSearch(start.method, reranker.finder, probes, statistics, metric).run(start.retrieval, fixed)
     weights = Weights(start.method, retrieval, Model({"decoder": 1.0, "relevance": q}))
     translations = replace(reranker, weights=weights).rerank(segments)

@@ -1,0 +1,47 @@
+"""The half of a SigLIP or CLIP model that places text among the image vectors."""
+
+import re
+import threading
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...indexer.files import read_json
+from ...indexer.images.encoder import ImageEncoder
+from ...indexer.neural import loading, run_on, unit_vectors
+from .answers import Answers, in_batches
+
+
+class TextTower:
+    def __init__(self, encoder: ImageEncoder) -> None:
+        self._encoder = encoder
+        self._memory = Answers()
+        self._tokenizer: Any = None
+        self._lock = threading.Lock()
+
+    @staticmethod
+    def exists_in(name: str) -> bool:
+        """Decided without the network, since the name that came with stored vectors may be no model's."""
+        if (config := Path(name, "config.json")).is_file():
+            return read_json(config).get("model_type") in ("siglip", "clip")
+        return bool(re.fullmatch(r"(?!timm/)[\w.-]+/(siglip|clip)[\w.-]*", name, re.IGNORECASE))
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array(self._memory.recall("", texts, partial(in_batches, self._encode)))
+
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        network = self._encoder.model.network
+        # SigLIP reads its answer off the last position, so it needs the padding that it was trained with.
+        padding = True if network.config.model_type == "clip" else "max_length"
+        limit = network.config.text_config.max_position_embeddings
+        with self._lock:
+            if self._tokenizer is None:
+                with loading(self._encoder.name):
+                    from transformers import AutoTokenizer
+
+                    self._tokenizer = AutoTokenizer.from_pretrained(self._encoder.name, trust_remote_code=False)
+            inputs = self._tokenizer(texts, padding=padding, truncation=True, max_length=limit, return_tensors="pt")
+        return unit_vectors(network.get_text_features(**run_on(network, inputs)).pooler_output)
