@@ -2,9 +2,9 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, count, islice
+from itertools import chain, count, islice, pairwise
 from typing import Self
 
 import numpy as np
@@ -72,6 +72,11 @@ class Ragged:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
         return Ragged.from_lengths(self.values[runs(starts, lengths)], lengths)
+
+    def texts(self) -> Iterator[str]:
+        """The rows of a ragged array of UTF-8 bytes."""
+        data = self.values.data
+        return (str(data[start:end], "utf-8") for start, end in pairwise(self.offsets.data))
 
     def spread(self, numbers: np.ndarray) -> np.ndarray:
         """For each value, its row's entry in `numbers`."""

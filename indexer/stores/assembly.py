@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +37,7 @@ def assemble(
     caption_image = of_captions["caption_image"]
     pictured = np.flatnonzero(caption_image >= 0).astype(np.int32)
 
-    words, tokens = number_texts(_texts(Ragged(of_captions["caption_text"], of_captions["caption_text_offsets"])))
+    words, tokens = number_texts(Ragged(of_captions["caption_text"], of_captions["caption_text_offsets"]).texts())
     of_words = _word_arrays(tokens, len(words))
     tokens = Ragged(of_words["tokens"], of_words["tokens_offsets"])
     idf, idf_source = general_idf(words, language), "wordfreq"
@@ -85,11 +85,6 @@ def _caption_arrays(captions: Sequence[Caption], image_rows: dict[str, int]) -> 
         "caption_image": owners[order],
         **_ragged("caption_text", Ragged.from_lengths(spilled(shuffled), texts.lengths[order])),
     }
-
-
-def _texts(encoded: Ragged) -> Iterator[str]:
-    data, offsets = encoded.values.data, encoded.offsets.data
-    return (str(data[start:end], "utf-8") for start, end in pairwise(offsets))
 
 
 def _word_arrays(tokens: Ragged, vocabulary_size: int) -> Arrays:

@@ -1,6 +1,7 @@
 """The caption and image documents that the server searches."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
@@ -10,6 +11,8 @@ from ..generation import Generation
 
 Document = tuple[str, dict[str, Any]]  # the id and the source
 
+_BLOCK = 4096  # captions
+
 
 def feature_name(word: str) -> str:
     """A word as a key of a sparse vector, where a dot would be a path. No token holds a space."""
@@ -17,21 +20,34 @@ def feature_name(word: str) -> str:
 
 
 def caption_documents(generation: Generation) -> Iterator[Document]:
-    words, types = generation.words, generation.ragged("types")
-    features = list(map(feature_name, words))
+    arrays, types, texts = generation.arrays, generation.ragged("types"), generation.ragged("caption_text")
+    words, features = np.array(generation.words, object), np.array(list(map(feature_name, generation.words)), object)
     images = [_image_fields(generation, image) for image in range(generation.manifest.images)] + [{}]
-    ids, owners = generation.arrays["caption_id"].tolist(), generation.arrays["caption_image"].tolist()
-    # In order of size, `shares` is nearly constant within a block of postings, so the server can skip most blocks.
-    for row in np.argsort(types.lengths, kind="stable").tolist():
-        own = types[row].tolist()
-        source = {
-            "kind": "caption",
-            "row": row,
-            "caption": generation.caption(row),
-            "types": [words[word] for word in own],
-            "shares": dict.fromkeys([features[word] for word in own], 1 / max(len(own), 1)),
-        }
-        yield f"caption-{ids[row]:016x}", source | images[owners[row]]
+    order = _like_with_like(generation)
+    for rows in np.array_split(order, len(order) // _BLOCK + 1):
+        own = types.take(rows)
+        spelled, named = words[own.values].tolist(), features[own.values].tolist()
+        columns = rows.tolist(), arrays["caption_id"][rows].tolist(), arrays["caption_image"][rows].tolist()
+        spans = pairwise(own.offsets.tolist())
+        for row, key, image, text, (start, end) in zip(*columns, texts.take(rows).texts(), spans, strict=True):
+            source = {
+                "kind": "caption",
+                "row": row,
+                "caption": text,
+                "types": spelled[start:end],
+                "shares": dict.fromkeys(named[start:end], 1 / max(end - start, 1)),
+                **images[image],
+            }
+            yield f"caption-{key:016x}", source
+
+
+def _like_with_like(generation: Generation) -> np.ndarray:
+    """By size and then by which common words they have, so that the server can skip most blocks of postings."""
+    types, postings = generation.ragged("types"), generation.ragged("postings")
+    has = np.zeros(len(types), np.uint64)
+    for place, word in enumerate(np.argsort(-postings.lengths, kind="stable")[:64]):
+        has[postings[word]] |= np.uint64(1 << 63 - place)
+    return np.lexsort((has, types.lengths))
 
 
 def image_documents(generation: Generation) -> Iterator[Document]:
