@@ -89,9 +89,9 @@ def info(index: PathLike, *, elastic: ElasticOptions | None = None) -> dict[str,
         "words": len(generation.words) - len(SPECIAL_WORDS),
         "categorised": len(generation.arrays["category_set_images"]),
     }
-    manifest = generation.manifest.to_json() | {"approximate": store.approximate}
+    manifest = generation.manifest.to_json()
     inputs = [f"{entry['name']} ({entry['role']})" for entry in manifest.pop("inputs")]
-    return manifest | counts | {"inputs": inputs}
+    return manifest | counts | {"approximate": store.approximate, "inputs": inputs}
 
 
 def _check_same_inputs(
