@@ -46,9 +46,10 @@ def bm25_query(text: str, images: np.ndarray | None) -> Request:
     return {"bool": {"must": {"match": {"caption": text}}, "filter": [] if images is None else [_of_images(images)]}}
 
 
-def nearest_query(vector: np.ndarray, count: int) -> Request:
+def nearest_query(vector: np.ndarray, count: int, pictures: int) -> Request:
     """Exact if the field is `flat`. A hit scores 1 / (1 + distance²)."""
-    explored = min(max(4 * count, 300), MAX_HITS)  # the pictures that a search of a graph keeps in view
+    # The pictures that a search of a graph keeps in view. A larger graph needs more for the same recall.
+    explored = min(int(max(4 * count, 300) * max(pictures / 82_000, 1) ** 0.5), MAX_HITS)
     return {"knn": {"field": "vector", "query_vector": vector.tolist(), "k": count, "num_candidates": explored}}
 
 

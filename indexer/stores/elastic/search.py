@@ -48,8 +48,8 @@ class ElasticStore:
         return scan_vectors(self.generation, vectors, count)
 
     def _ask_nearest(self, vectors: np.ndarray, count: int) -> list[Candidates]:
-        found = []
-        for hits in self.search([hits_request(nearest_query(vector, count), count) for vector in vectors]):
+        found, pictures = [], self.generation.manifest.vectors
+        for hits in self.search([hits_request(nearest_query(vector, count, pictures), count) for vector in vectors]):
             self._expect(bool(hits))
             nearness = np.maximum([score for score, _ in hits], 1e-37)
             square = (1 - (vectors.shape[1] + 8) * 2.0**-23) / nearness[-1] - 1  # less what float32 can be off
