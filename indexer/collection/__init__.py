@@ -32,6 +32,7 @@ def read_collection(paths: Iterable[Path], instances: Iterable[Path], columns: C
     Repeats within a file all count, as two people may write the same. Files that overlap add nothing.
     """
     captions: list[Caption] = []
+    seen = Counter[Caption]()  # counted only once there is a second file
     categories = defaultdict(frozenset, read_categories(instances))
     for path in paths:
         own = []
@@ -43,7 +44,11 @@ def read_collection(paths: Iterable[Path], instances: Iterable[Path], columns: C
         if not own:
             cure = "a COCO instances file goes after --instances" if suffix(path) == ".json" else "check its columns"
             raise InputError(f"{path}: holds no captions; {cure}")
-        captions += (Counter(own) - Counter(captions)).elements() if captions else own
+        if captions:
+            seen = seen or Counter(captions)
+            own = [caption for caption, times in Counter(own).items() for _ in range(times - seen[caption])]
+            seen.update(own)
+        captions += own
     return Collection(captions, dict(categories))
 
 

@@ -105,10 +105,8 @@ def _interpolated(level: NgramCounts, counts: np.ndarray, lower: np.ndarray) -> 
     """Each n-gram's probability, and the weight that each context leaves to `lower`, those of the order below."""
     discount, probabilities, gamma = discounts(counts), np.empty(len(counts)), np.ones(len(lower))
     for low in range(0, len(lower), _CONTEXTS):
-        own, rows = (
-            gamma[low : low + _CONTEXTS],
-            slice(*level.parents.searchsorted(np.array([low, low + _CONTEXTS], np.int32))),
-        )
+        own = gamma[low : low + _CONTEXTS]
+        rows = slice(*level.parents.searchsorted(np.array([low, low + _CONTEXTS], np.int32)))
         parents, removed = level.parents[rows] - low, discount[np.minimum(counts[rows], 3)]
         totals = np.bincount(parents, counts[rows], len(own))
         np.divide(np.bincount(parents, removed, len(own)), totals, out=own, where=totals > 0)

@@ -51,9 +51,10 @@ def _pivot_shares(batch: Batch) -> np.ndarray:
     """For each n-gram, the share of the pivots that have it, weighted by text and image similarity."""
     matches = [own.pivots.matches for own in batch.segments]
     rows, distances = Ragged.joined([own.rows for own in matches]), np.concatenate([own.distances for own in matches])
-    order = np.concatenate([own.distances.argsort() for own in matches]) + rows.spread(rows.offsets[:-1])
+    starts = rows.spread(rows.offsets[:-1])
+    order = np.concatenate([own.distances.argsort() for own in matches]) + starts
     steps, ranks = np.cumsum(np.diff(distances[order], prepend=0) != 0), np.empty(len(order))
-    ranks[order] = steps - steps[rows.spread(rows.offsets[:-1])]  # equal distances share a rank
+    ranks[order] = steps - steps[starts]  # equal distances share a rank
     weights = np.concatenate([own.text_scores for own in matches]) ** 2 * np.sqrt(_nearness(ranks))
     return _caption_shares(batch, rows, weights, 3)
 

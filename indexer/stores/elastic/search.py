@@ -50,7 +50,7 @@ class ElasticStore:
     def _ask_nearest(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         found, pictures = [], self.generation.manifest.vectors
         for hits in self.search([hits_request(nearest_query(vector, count, pictures), count) for vector in vectors]):
-            self._expect(bool(hits))
+            self._expect(bool(hits) if self.approximate else len(hits) == count)
             nearness = np.maximum([score for score, _ in hits], 1e-37)
             square = (1 - (vectors.shape[1] + 8) * 2.0**-23) / nearness[-1] - 1  # less what float32 can be off
             distances = np.sqrt(np.maximum(1 / nearness - 1, 0)) if self.approximate else None
@@ -62,8 +62,8 @@ class ElasticStore:
         count += count // 8 + 16  # enough, as a rule, to get past the ties and the slack
         asked = {}
         for at, query in enumerate(queries):
-            if self._narrows_little(query, count):
-                found[at] = captions_of(self.generation, query)
+            if known := self._without_asking(query, count):
+                found[at] = known
             elif len(query.words) and (query.images is None or len(query.images)):
                 asked[at] = hits_request(caption_query(self.generation, query), min(count, MAX_HITS))
         for (at, request), page in zip(asked.items(), self.search(list(asked.values())), strict=True):
@@ -74,10 +74,12 @@ class ElasticStore:
             found[at] = Candidates(_rows(hits), bound)
         return found
 
-    def _narrows_little(self, query: CaptionQuery, count: int) -> bool:
-        """Whether a deep search, as in tuning, would only list most of the captions of the query's pictures."""
-        deep = count > _DEEP and query.images is not None
-        return deep and len(captions_of(self.generation, query).rows) <= 2 * count
+    def _without_asking(self, query: CaptionQuery, count: int) -> Candidates | None:
+        """All captions of the query's pictures, where a deep search, as in tuning, would only list most of them."""
+        if count <= _DEEP or query.images is None:
+            return None
+        own = captions_of(self.generation, query)
+        return own if len(own.rows) <= 2 * count else None
 
     def images_showing(self, categories: frozenset[str]) -> np.ndarray:
         return _rows(self._best(category_query(categories), self.generation.manifest.images))
@@ -137,8 +139,8 @@ class WatchedStore(ElasticStore):
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         return self._ask_nearest(vectors, count) if count <= MAX_HITS else super().near_images(vectors, count)
 
-    def _narrows_little(self, query: CaptionQuery, count: int) -> bool:
-        return False
+    def _without_asking(self, query: CaptionQuery, count: int) -> Candidates | None:
+        return None
 
     def search(self, requests: Sequence[Request]) -> list[Hits]:
         sent = list(map(readable, requests))
