@@ -18,6 +18,7 @@ for line in sys.stdin:
     captions, target, seconds = json.loads(line)
     started = time.perf_counter()
     if not (child := os.fork()):
+        signal.alarm(60)  # a build that is stuck fails the test, and is not left behind
         build(captions, target, replace=True)
         os._exit(0)
     if seconds is not None:
