@@ -3,13 +3,13 @@
 import hashlib
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from .errors import ModelError, PivotsError, first_line
 from .files import file_digest
+from .parallel import map_threads
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,28 +35,24 @@ def model_digest(name: str) -> str | None:
 def loading(name: str) -> Iterator[None]:
     """Keep the libraries quiet while they load `name`, and turn their failures into one line."""
     with _LOADING:
-        yield from _quietly(name)
+        from transformers.utils import logging
 
-
-def _quietly(name: str) -> Iterator[None]:
-    from transformers.utils import logging
-
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    except PivotsError:
-        raise
-    except Exception as error:  # the hub, the weights and each architecture fail in ways of their own
-        raise ModelError(
-            f"{name}: the model cannot be loaded ({first_line(error)[:200]}); "
-            "check the name and the network, or give a folder"
-        ) from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if bars:
-            logging.enable_progress_bar()
+        verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+        logging.set_verbosity_error()
+        logging.disable_progress_bar()
+        try:
+            yield
+        except PivotsError:
+            raise
+        except Exception as error:  # the hub, the weights and each architecture fail in ways of their own
+            raise ModelError(
+                f"{name}: the model cannot be loaded ({first_line(error)[:200]}); "
+                "check the name and the network, or give a folder"
+            ) from error
+        finally:
+            logging.set_verbosity(verbosity)
+            if bars:
+                logging.enable_progress_bar()
 
 
 def _device() -> str:
@@ -102,11 +98,9 @@ def on_each_core(function: Callable[[Item], Result], items: Sequence[Item]) -> l
     workers = min(threads, len(items))
     if workers < 2 or _device() != "cpu":
         return list(map(function, items))
-    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(threads // workers,))
     try:
-        return list(pool.map(function, items))
+        return map_threads(function, items, workers, lambda: torch.set_num_threads(threads // workers))
     finally:
-        pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads)  # or threads that start later would inherit the workers' number
 
 
