@@ -4,20 +4,24 @@ Results order by score, then by row, which is the order of content ids. Scores a
 `DECIMALS` places of their logarithm, so that sums that differ only in rounding tie.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from .compiled import compiled
+from .language.corpus import Ragged
+from .parallel import map_threads
 from .stores.generation import Generation
 from .stores.interface import Candidates, CaptionQuery, Store
-from .stores.text_scan import mean_weights
+from .stores.text_scan import caption_scores
 from .stores.vector_scan import distances as vector_distances
 
 DECIMALS = 9
 _TOLERANCE = 10.0**-DECIMALS
+_SETTLED = 1 << 15  # candidates that are scored and ordered at once
 
 Result = TypeVar("Result")
 
@@ -67,14 +71,20 @@ def nearest_images(
             return [everything] * len(pending)
         return store.near_images(np.array([vectors[at] for at in pending], np.float32), window)
 
-    def settle(at: int, candidates: Candidates) -> Neighbours | None:
+    def measured(at: int, candidates: Candidates) -> Neighbours:
         allowed = ~np.isin(candidates.rows, barred[at]) if len(barred[at]) else slice(None)
         images, known = candidates.rows[allowed], candidates.distances
-        distances = image_distances(generation, vectors[at], images) if known is None else known[allowed]
+        return Neighbours(images, image_distances(generation, vectors[at], images) if known is None else known[allowed])
+
+    def settle(pending: list[int], proposed: list[Candidates]) -> Iterator[Neighbours | None]:
+        each = list(map(measured, pending, proposed))
+        images, distances = Ragged.joined([own.images for own in each]), np.concatenate([own.distances for own in each])
         order = _order(distances, images)
-        found = Neighbours(images[order], distances[order]).within(count, cutoff)
-        reach = found.distances[-1] + _TOLERANCE if 0 < count == len(found.images) else cutoff
-        return found if reach <= candidates.bound else None
+        ordered, distances = images.values[order], distances[order]
+        for candidates, (start, end) in zip(proposed, pairwise(images.offsets.tolist()), strict=True):
+            found = Neighbours(ordered[start:end], distances[start:end]).within(count, cutoff)
+            reach = found.distances[-1] + _TOLERANCE if 0 < count == len(found.images) else cutoff
+            yield found if reach <= candidates.bound else None
 
     window = count + count // 8 + 16 if count else 256 if cutoff < np.inf else len(everything.rows)
     return _widen(len(vectors), window, propose, settle)
@@ -83,7 +93,7 @@ def nearest_images(
 def image_distances(generation: Generation, vector: np.ndarray, images: np.ndarray) -> np.ndarray:
     """Euclidean distances v(i_m, i) in double precision. Each of `images` must have a vector."""
     rows = generation.arrays["image_vector"][images]
-    return vector_distances(generation.arrays["vectors"], rows, vector.astype(np.float64))
+    return vector_distances(generation.arrays["vectors"], rows[None], vector.astype(np.float64)[None])[0]
 
 
 def best_captions(store: Store, queries: Sequence[CaptionQuery], count: int) -> list[Matches]:
@@ -92,59 +102,78 @@ def best_captions(store: Store, queries: Sequence[CaptionQuery], count: int) -> 
     def propose(pending: list[int], window: int) -> list[Candidates]:
         return store.matching_captions([queries[at] for at in pending], window)
 
-    def settle(at: int, candidates: Candidates) -> Matches | None:
-        found = rank_captions(store.generation, queries[at], candidates, count)
-        if candidates.bound == -np.inf:
-            return found
-        if len(found.rows) < count:
-            return None
-        last = np.log(found.text_scores[-1]) - found.distances[-1]
-        return found if candidates.bound < last - _TOLERANCE else None
+    def settle(pending: list[int], proposed: list[Candidates]) -> Iterator[Matches | None]:
+        ranked = _ranked(store.generation, [queries[at] for at in pending], proposed, count)
+        for candidates, found in zip(proposed, ranked, strict=True):
+            yield found if candidates.bound == -np.inf or beyond(candidates.bound, found) else None
+
+    def beyond(bound: float, found: Matches) -> bool:
+        return len(found.rows) == count and bound < np.log(found.text_scores[-1]) - found.distances[-1] - _TOLERANCE
 
     return _widen(len(queries), count, propose, settle)
 
 
-def rank_captions(generation: Generation, query: CaptionQuery, candidates: Candidates, count: int) -> Matches:
-    """The best `count` that match: S_TXT of section 3.2, with the factor exp(-v) of section 3.3."""
-    arrays, rows, distances = generation.arrays, candidates.rows, candidates.distances
-    text_scores = mean_weights(arrays["types"], arrays["types_offsets"], query.weight_table, rows)
+def _ranked(
+    generation: Generation, queries: Sequence[CaptionQuery], proposed: Sequence[Candidates], count: int
+) -> Iterator[Matches]:
+    """For each query, the best `count` that match: S_TXT of section 3.2, with the factor exp(-v) of section 3.3."""
+    rows = Ragged.joined([own.rows for own in proposed])
+    text_scores = caption_scores(generation, queries, rows)
+    distances = np.concatenate([_picture_distances(generation, *own) for own in zip(queries, proposed, strict=True)])
+    with np.errstate(divide="ignore"):  # in logarithms, as exp(-v) is zero in floating point for some vectors
+        order = _order(distances - np.log(text_scores), rows)
+    ends = rows.offsets[:-1] + np.minimum(rows.sums(text_scores > 0), count).astype(int)
+    for start, end in zip(rows.offsets.tolist(), ends.tolist(), strict=False):
+        best = order[start:end]
+        yield Matches(rows.values[best], text_scores[best], distances[best])
+
+
+def _picture_distances(generation: Generation, query: CaptionQuery, candidates: Candidates) -> np.ndarray:
     if query.images is None or query.distances is None:
-        distances = np.zeros(len(rows))
-    elif distances is None:
-        by_image = query.images.argsort()
-        distances = query.distances[by_image[query.images.searchsorted(arrays["caption_image"][rows], sorter=by_image)]]
-    # In logarithms, because exp(-v) is zero in floating point for the distances of some vectors.
-    keys = distances - np.log(text_scores, out=np.full(len(rows), -np.inf), where=text_scores > 0)
-    order = _order(keys, rows)[: min(count, np.count_nonzero(text_scores))]
-    return Matches(rows[order], text_scores[order], distances[order])
+        return np.zeros(len(candidates.rows))
+    if candidates.distances is not None:
+        return candidates.distances
+    images, by_image = generation.arrays["caption_image"][candidates.rows], query.images.argsort()
+    return query.distances[by_image[query.images.searchsorted(images, sorter=by_image)]]
 
 
 def _widen(
     total: int,
     window: int,
     propose: Callable[[list[int], int], list[Candidates]],
-    settle: Callable[[int, Candidates], Result | None],
+    settle: Callable[[list[int], list[Candidates]], Iterable[Result | None]],
 ) -> list[Result]:
+    """`settle` gives None for a query whose candidates do not suffice."""
+
+    def settled(pending: list[int], proposed: list[Candidates]) -> Iterable[Result | None]:
+        step = max(_SETTLED // (max(len(own.rows) for own in proposed) + 1), 1)
+        starts = range(0, len(pending), step)
+        return chain(*map_threads(lambda at: list(settle(pending[at : at + step], proposed[at : at + step])), starts))
+
     results: dict[int, Result] = {}
     while pending := [at for at in range(total) if at not in results]:
-        for at, candidates in zip(pending, propose(pending, window), strict=True):
-            if (result := settle(at, candidates)) is not None:
-                results[at] = result
+        found = zip(pending, settled(pending, propose(pending, window)), strict=True)
+        results.update((at, result) for at, result in found if result is not None)
         window *= 4
     return [results[at] for at in range(total)]
 
 
-def _order(keys: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """By key to DECIMALS places, then by row. Two plain sorts take less time than np.lexsort."""
-    order = keys.argsort()
-    return order[_ranks_and_rows(keys, rows, order).argsort()]
+def _order(keys: np.ndarray, rows: Ragged) -> np.ndarray:
+    """Within each query by key to DECIMALS places, then by row. Two plain sorts take less time than np.lexsort."""
+    order, places = _by_query(keys, rows.values, rows.owners, rows.offsets, keys.argsort())
+    return order[places.argsort(kind="stable")]
 
 
 @compiled
-def _ranks_and_rows(keys: np.ndarray, rows: np.ndarray, order: np.ndarray) -> np.ndarray:
-    combined, rank, last = np.empty(len(order), np.int64), 0, np.nan
-    for at in range(len(order)):
-        key = np.rint(keys[order[at]] * 10.0**DECIMALS)
-        rank, last = rank + (key != last), key
-        combined[at] = rank << 32 | rows[order[at]]
-    return combined
+def _by_query(
+    keys: np.ndarray, rows: np.ndarray, owners: np.ndarray, offsets: np.ndarray, order: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`order` query by query, and beside it numbers that are ascending but where ties are out of order."""
+    grouped, places = np.empty(len(order), np.int64), np.empty(len(order), np.int64)
+    ends, ranks, last = offsets.copy(), offsets.copy(), np.full(len(offsets), np.nan)
+    for at in order:
+        own, key = np.uint32(owners[np.uint64(at)]), np.rint(keys[np.uint64(at)] * 10.0**DECIMALS)
+        ranks[own], last[own] = ranks[own] + (key != last[own]), key
+        grouped[np.uint64(ends[own])], places[np.uint64(ends[own])] = at, ranks[own] << 32 | rows[np.uint64(at)]
+        ends[own] += 1
+    return grouped, places

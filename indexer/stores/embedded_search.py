@@ -27,7 +27,8 @@ class EmbeddedStore:
     def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
         free = [query for query in queries if query.images is None]
         scanned = iter(map_threads(lambda own: text_candidates(self.generation, self._sizes, own, count), free))
-        return [next(scanned) if own.images is None else captions_of(self.generation, own) for own in queries]
+        limited = iter(captions_of(self.generation, [query for query in queries if query.images is not None]))
+        return [next(scanned if own.images is None else limited) for own in queries]
 
     @cached_property
     def _sizes(self) -> np.ndarray:

@@ -6,11 +6,13 @@ orders them, and asks for more until the bound shows that the result cannot chan
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 
 from ..errors import StoreError
+from ..language.corpus import Ragged
 from .generation import Generation
 from .manifest import Manifest
 
@@ -31,13 +33,6 @@ class CaptionQuery:
     distances: np.ndarray | None = None  # of `images`; None for all zero
     barred: np.ndarray = field(default_factory=no_rows)  # images whose captions do not count
 
-    @property
-    def weight_table(self) -> np.ndarray:
-        """The weight of each word id up to the highest, and then a zero that serves for all above."""
-        table = np.zeros(self.words.max(initial=0) + 2)
-        table[self.words] = self.weights
-        return table
-
 
 @dataclass(frozen=True)
 class Candidates:
@@ -48,11 +43,19 @@ class Candidates:
     distances: np.ndarray | None = None  # of `rows`, or of their images, if the store has them
 
 
-def captions_of(generation: Generation, query: CaptionQuery) -> Candidates:
-    """All that a query limited to some images can find."""
-    assert query.images is not None
-    own = generation.ragged("image_captions").take(query.images)
-    return Candidates(own.values, -np.inf, None if query.distances is None else own.spread(query.distances))
+def captions_of(generation: Generation, queries: Sequence[CaptionQuery]) -> list[Candidates]:
+    """All that each query can find, of queries that are limited to some images."""
+    images = Ragged.joined([no_rows(), *(own.images for own in queries if own.images is not None)])
+    captions = generation.ragged("image_captions").take(images.values)
+    lengths, spans = captions.lengths, pairwise(images.offsets[1:].tolist())
+    return [
+        Candidates(
+            captions.values[captions.offsets[start] : captions.offsets[end]],
+            -np.inf,
+            None if query.distances is None else query.distances.repeat(lengths[start:end]),
+        )
+        for query, (start, end) in zip(queries, spans, strict=True)
+    ]
 
 
 class Store(Protocol):

@@ -4,9 +4,12 @@ Captions are taken block by block, and the scores so far set a floor. The common
 out of the sums and counted as if every caption had them, so that only those that still pass need their true score.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..compiled import compiled
+from ..language.corpus import Ragged
 from .generation import Generation
 from .interface import Candidates, CaptionQuery
 
@@ -26,18 +29,47 @@ def text_candidates(generation: Generation, sizes: np.ndarray, query: CaptionQue
     postings, types = generation.ragged("postings"), generation.ragged("types")
     starts, ends = postings.offsets[query.words], postings.offsets[query.words + 1]
     order = np.argsort(query.weights / np.maximum(ends - starts, 1))
+    table = _empty_table(query.words)
+    table[query.words] = query.weights
     rows, floor = _scan(
         (postings.values, starts[order], ends[order], query.weights[order]),
-        (types.values, types.offsets, query.weight_table, sizes),
+        (types.values, types.offsets, table, sizes),
         generation.ragged("image_captions").take(query.barred).values if len(query.barred) else query.barred,
         min(count, len(sizes) + 1),
     )
     return Candidates(rows, np.log(floor) if floor else -np.inf)
 
 
+def caption_scores(generation: Generation, queries: Sequence[CaptionQuery], rows: Ragged) -> np.ndarray:
+    """S_TXT of section 3.2 for each query's own `rows`."""
+    types, words = generation.ragged("types"), Ragged.joined([query.words for query in queries])
+    terms = words.values, words.offsets, np.concatenate([query.weights for query in queries])
+    return _scores(types.values, types.offsets, terms, _empty_table(words.values), rows.values, rows.offsets)
+
+
+def _empty_table(words: np.ndarray) -> np.ndarray:
+    """Room for the weight of each word id up to the highest, and then a zero that serves for all above."""
+    return np.zeros(words.max(initial=0) + 2)
+
+
 @compiled
-def mean_weights(types: np.ndarray, offsets: np.ndarray, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """S_TXT of section 3.2 for each of `rows`. `table` is the query's `weight_table`."""
+def _scores(
+    types: np.ndarray, offsets: np.ndarray, terms: tuple, table: np.ndarray, rows: np.ndarray, row_offsets: np.ndarray
+) -> np.ndarray:
+    (words, word_offsets, weights), scores = terms, np.empty(len(rows))
+    for own in range(len(row_offsets) - 1):
+        for at in range(word_offsets[own], word_offsets[own + 1]):
+            table[words[at]] = weights[at]
+        means = _mean_weights(types, offsets, table, rows[row_offsets[own] : row_offsets[own + 1]])
+        for at in range(len(means)):
+            scores[row_offsets[own] + at] = means[at]
+        for at in range(word_offsets[own], word_offsets[own + 1]):
+            table[words[at]] = 0
+    return scores
+
+
+@compiled
+def _mean_weights(types: np.ndarray, offsets: np.ndarray, table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     means, spans, last = np.zeros(len(rows)), np.empty((len(rows), 2), np.uint64), len(table) - 1
     # Captions lie far apart. In loops of their own, the processor waits for many of them at once.
     for at in range(len(rows)):
@@ -74,7 +106,7 @@ def _scan(terms: tuple, captions: tuple, barred: np.ndarray, count: int) -> tupl
             for row in range(start + 8 * eight, min(start + 8 * eight + 8, end) * (eights[eight] != 0)):
                 rows[passed] = row
                 passed += passes[np.uint64(row - start)]
-        first, scores = found, mean_weights(types, offsets, table, rows[found:passed])
+        first, scores = found, _mean_weights(types, offsets, table, rows[found:passed])
         for at in range(len(scores)):
             if scores[at] > floor and not _among(barred, rows[first + at]):
                 rows[found], steps[found] = (

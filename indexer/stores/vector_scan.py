@@ -1,11 +1,9 @@
 """The nearest pictures, exactly: all are compared in 16 bits, with a known error, and the best in full precision."""
 
-from itertools import pairwise
-
 import numpy as np
 
 from ..compiled import compiled, inlined, vectorised
-from ..parallel import cores, map_threads
+from ..parallel import map_threads, spans
 from .generation import Generation
 from .interface import Candidates
 from .tiles import COLUMNS, ROWS, column_tiles, multiply_tile
@@ -31,25 +29,25 @@ def _scan(generation: Generation, vectors: np.ndarray, count: int) -> list[Candi
     tiles = column_tiles(np.pad(codes, ((0, 0), (0, width % 2))).astype(np.int16))
     factors = np.pad(-2 * units, (0, -len(units) % COLUMNS))
     # Rows are in the order of a hash, so each part has close to its share of the nearest.
-    parts = min(cores(), len(stored) // (4 * max(count, _BLOCK)) + 1)
-    share = min(count, int(count / parts + 2 * np.sqrt(count / parts)) + 4)
+    parts = spans(len(stored), 2 * max(count, _BLOCK))
+    share = min(count, int(count / len(parts) + 2 * np.sqrt(count / len(parts))) + 4)
 
     def part(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        values, rows = np.full((len(vectors), share), np.inf), np.zeros((len(vectors), share), np.int32)
+        values, rows = np.empty((len(vectors), 2 * share)), np.empty((len(vectors), 2 * share), np.int32)
         _keep_nearest(stored, squares, *span, tiles, factors, values, rows)
-        return values, rows
+        return values[:, :share], rows[:, :share]
 
-    spans = list(pairwise(np.linspace(0, len(stored), parts + 1).astype(int).tolist()))
-    values, rows = map(np.hstack, zip(*map_threads(part, spans), strict=True))
+    values, rows = map(np.hstack, zip(*map_threads(part, parts), strict=True))
     nearest = values.argpartition(count - 1, axis=1)[:, :count]
-    last = np.minimum(np.take_along_axis(values, nearest[:, -1:], 1)[:, 0], values[:, ::share].min(axis=1))
+    last = np.minimum(np.take_along_axis(values, nearest[:, -1:], 1)[:, 0], values[:, share - 1 :: share].min(axis=1))
     rows = np.take_along_axis(rows, nearest, 1)
     # Rounding moves each stored coordinate by half a unit at most, and the stored squares are float32 sums.
     longest = np.sqrt(float(squares.max())) + _TINY
     moved = np.linalg.norm(queries - codes * units[:, None], axis=1) + 0.51 * np.sqrt(width) * units
     error = 2.01 * moved * longest + (width + 2) * 2.0**-24 * longest**2 + _TINY**2
     bounds = np.sqrt(np.maximum(last + lengths**2 * (1 - 1e-12) - error, 0))
-    measured = map_threads(lambda at: distances(stored, rows[at], queries[at]), range(len(vectors)))
+    turns = [slice(*span) for span in spans(len(vectors), 16)]
+    measured = np.vstack(map_threads(lambda own: distances(stored, rows[own], queries[own]), turns))
     return list(map(Candidates, generation.arrays["vector_image"][rows], bounds.tolist(), measured))
 
 
@@ -64,11 +62,12 @@ def _keep_nearest(
     values: np.ndarray,
     rows: np.ndarray,
 ) -> None:
-    """Keep in each query's heap the least values of |x|² - 2 x·q among these rows."""
+    """Fill the first half of each query's `values` with the least |x|² - 2 x·q of these rows, the greatest last."""
     codes, units = np.zeros((_BLOCK, 2 * tiles.shape[1]), np.int16), np.empty(_BLOCK)
     products, worst = np.empty((ROWS, COLUMNS), np.int32), np.full(len(factors), -np.inf)
-    for heap in range(len(values)):
-        worst[heap] = np.inf
+    for one in range(len(values)):
+        worst[one] = np.inf
+    filled, half = np.zeros(len(values), np.int64), values.shape[1] // 2
     own, better = np.empty(COLUMNS), np.empty(COLUMNS, np.uint8)
     eights = better.view(np.uint64)
     for start in range(first, last, _BLOCK):
@@ -90,30 +89,49 @@ def _keep_nearest(
                     for eight in range(COLUMNS // 8):
                         for column in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
                             if better[column]:
-                                _replace_worst(values, rows, tile * COLUMNS + column, own[column], start + at)
-                                worst[tile * COLUMNS + column] = values[tile * COLUMNS + column, 0]
+                                one = tile * COLUMNS + column
+                                values[one, filled[one]], rows[one, filled[one]] = own[column], start + at
+                                filled[one] += 1
+                                if filled[one] == 2 * half:
+                                    _select(values[one], rows[one], half - 1)
+                                    filled[one], worst[one] = half, values[one, half - 1]
+    for one in range(len(values)):
+        _select(values[one, : filled[one]], rows[one], half - 1)
+
+
+@compiled
+def _select(values: np.ndarray, rows: np.ndarray, place: int) -> None:
+    """Quickselect: no value before `place` is greater than the one there, and none after it is less."""
+    low, high = 0, len(values)
+    while low <= place < high:
+        pivot = values[(low + high) // 2]
+        less = _put_first(values, rows, low, high, pivot)
+        if place < less:
+            high = less
+        else:
+            low = _put_first(values, rows, less, high, np.nextafter(pivot, np.inf))
 
 
 @inlined
-def _replace_worst(values: np.ndarray, rows: np.ndarray, heap: int, value: float, row: int) -> None:
-    place, size = 0, values.shape[1]
-    while 2 * place + 1 < size:
-        child = 2 * place + 1
-        child += values[heap, min(child + 1, size - 1)] > values[heap, child]
-        if values[heap, child] <= value:
-            break
-        values[heap, place], rows[heap, place] = values[heap, child], rows[heap, child]
-        place = child
-    values[heap, place], rows[heap, place] = value, row
+def _put_first(values: np.ndarray, rows: np.ndarray, low: int, high: int, limit: float) -> int:
+    """Move the values below `limit` to the front, with no branch to mispredict, and give where they end."""
+    end = np.uint64(low)
+    for at in range(np.uint64(low), np.uint64(high)):
+        value, row = values[at], rows[at]
+        values[at], rows[at] = values[end], rows[end]
+        values[end], rows[end] = value, row
+        end += np.uint64(value < limit)
+    return int(np.int64(end))
 
 
 @vectorised
-def distances(stored: np.ndarray, rows: np.ndarray, vector: np.ndarray) -> np.ndarray:
-    """v(i_m, i) of section 3.3, in double precision if `vector` is."""
-    found = np.empty(len(rows))
-    for at in range(len(rows)):
-        total, row = 0.0, np.uint64(rows[at])
-        for column in range(len(vector)):
-            total += (stored[row, column] - vector[column]) ** 2
-        found[at] = np.sqrt(total)
+def distances(stored: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """v(i_m, i) of section 3.3 from each vector to its own `rows`, in double precision if `vectors` are."""
+    found = np.empty(rows.shape)
+    for own in range(len(rows)):
+        for at in range(rows.shape[1]):
+            total, row = 0.0, np.uint64(rows[own, at])
+            for column in range(vectors.shape[1]):
+                total += (stored[row, column] - vectors[own, column]) ** 2
+            found[own, at] = np.sqrt(total)
     return found

@@ -78,7 +78,7 @@ class ElasticStore:
         """All captions of the query's pictures, where a deep search, as in tuning, would only list most of them."""
         if count <= _DEEP or query.images is None:
             return None
-        own = captions_of(self.generation, query)
+        (own,) = captions_of(self.generation, [query])
         return own if len(own.rows) <= 2 * count else None
 
     def images_showing(self, categories: frozenset[str]) -> np.ndarray:

@@ -8,9 +8,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from pivots.indexer import parallel
 from pivots.indexer.language.corpus import Ragged, types_and_postings
 from pivots.indexer.retrieval import best_captions, nearest_images
-from pivots.indexer.stores import vector_scan
 from pivots.indexer.stores.embedded_search import EmbeddedStore
 from pivots.indexer.stores.generation import Generation
 from pivots.indexer.stores.interface import CaptionQuery, no_rows
@@ -43,7 +43,7 @@ def vector_store(stored):
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize(("width", "count", "cores"), [(1, 3, 1), (33, 40, 3), (768, 1, 2)])
 def test_nearest_pictures(shape, width, count, cores, monkeypatch):
-    monkeypatch.setattr(vector_scan, "cores", lambda: cores)
+    monkeypatch.setattr(parallel, "cores", lambda: cores)
     vectors = SHAPES[shape](np.random.default_rng(0), (2571, width)).astype(np.float32)
     stored, queries = vectors[:-70], vectors[-70:]
     store = vector_store(stored)
