@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import repeat
+from collections.abc import Iterator, Sequence
+from itertools import compress, repeat
 from typing import NamedTuple
 
 import regex
@@ -43,7 +43,7 @@ class FactChecker:
         self._language = collection.manifest.language
         self._names = NameJudge(collection, source_language)
 
-    def lost(self, source: str, texts: Sequence[str], tokens: Iterable[str] | None = None) -> dict[int, list[str]]:
+    def lost(self, source: str, texts: Sequence[str], tokens: Sequence[str] | None = None) -> dict[int, list[str]]:
         """By the position of a text, the facts that it has fewer times than both the source and the first text.
 
         A number that neither of those has counts too. `tokens`, those of all the texts, save time.
@@ -58,17 +58,18 @@ class FactChecker:
             for row in rows:
                 if verdict == "name" or (verdict == "unsure" and _only_drops(folded[0], folded[row])):
                     lost[row].append(fact.label)
-        for number in sorted(self._invented(source, texts)) if self._has_numbers(tokens, texts[0]) else ():
+        has_numbers = tokens is None or self._has_numbers(tokens, texts[0])
+        for number in sorted(self._invented(source, texts)) if has_numbers else ():
             pattern = re.compile(number_pattern(number, self._language))
             for row, text in enumerate(texts[1:], 1):
                 if pattern.search(fold(text)):
                     lost[row].append(f"adds {number}")
         return dict(lost)
 
-    def _has_numbers(self, tokens: Iterable[str] | None, first: str) -> bool:
+    def _has_numbers(self, tokens: Sequence[str], first: str) -> bool:
         """False only if every number among `tokens` is a word of `first`."""
-        numbers = (token for token in tokens or () if numbers_in(token, self._language))
-        return tokens is None or any(not token.isalpha() or token not in first.lower().split() for token in numbers)
+        numbers = compress(tokens, map(numbers_in, tokens, repeat(self._language)))
+        return any(not token.isalpha() or token not in first.lower().split() for token in numbers)
 
     def _invented(self, source: str, texts: Sequence[str]) -> set[str]:
         """Numbers that some text has, but neither the source nor the first text."""

@@ -14,7 +14,7 @@ from .word_lists import WordList
 
 _AT_HAND, _AWAITED = 1024, 64  # segments in a batch: of a list, and of a stream such as a first pass
 _PROBED = 50_000  # hypotheses whose pictures share one pass over the collection's vectors
-_FEATURED = 3_200  # hypotheses whose features fit the processor's cache
+_FEATURED = 25_000  # hypotheses whose features are worked out at once
 _LEAST_FIT = -0.15
 _ENOUGH_TO_TELL = 500  # pictures
 

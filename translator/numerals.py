@@ -3,9 +3,13 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from importlib.util import find_spec
 
+import numpy as np
+import orjson
 import regex
 
+from ..indexer.cache import cached_arrays, version_of
 from ..indexer.language.tokenizer import UNSPACED
 
 NUMBER = re.compile(r"\d+(?:[.,']\d+)*")
@@ -53,22 +57,42 @@ def number_pattern(number: str, language: str) -> str:
 @lru_cache(maxsize=1 << 16)
 def numbers_in(chunk: str, language: str) -> frozenset[str]:
     """Those in digits as they are written, and the values of the language's words for them."""
-    folded = fold(chunk)
-    words = WORD.findall(folded)
-    spelled = (str(value) for value, word in spellings(language).items() if word in words)
+    folded, values = fold(chunk), _values(language)
+    if folded.isascii() and folded.isalpha() and folded not in values:
+        return frozenset()
+    spelled = (str(values[word]) for word in WORD.findall(folded) if word in values)
     return frozenset([*NUMBER.findall(folded), *spelled])
 
 
-def _spell(language: str) -> dict[int, str]:
-    from num2words import CONVERTER_CLASSES, num2words
+@cache
+def _words_by_language() -> dict[str, list[str]]:
+    """The words for `_SPELLED`. num2words sets up all its languages when imported, so they are cached."""
 
-    return {value: num2words(value, lang=language).lower() for value in _SPELLED if language in CONVERTER_CLASSES}
+    def spell() -> list[np.ndarray]:
+        from num2words import CONVERTER_CLASSES, num2words
+
+        words = {own: [num2words(value, lang=own).lower() for value in _SPELLED] for own in CONVERTER_CLASSES}
+        return [np.frombuffer(orjson.dumps(words), np.uint8)]
+
+    package = find_spec("num2words")
+    assert package and package.origin
+    (text,) = cached_arrays("languages", f"{version_of(package.origin)} {_SPELLED}", ["numbers"], spell)
+    return orjson.loads(text.data)
+
+
+def _spell(language: str) -> dict[int, str]:
+    return dict(zip(_SPELLED, _words_by_language().get(language, ()), strict=False))
 
 
 @cache
 def spellings(language: str) -> dict[int, str]:
     """The language's number words, folded, by value."""
     return {value: fold(word).strip() for value, word in _spell(language).items()}
+
+
+@cache
+def _values(language: str) -> dict[str, int]:
+    return {word: value for value, word in spellings(language).items()}
 
 
 @cache
@@ -79,10 +103,8 @@ def number_words(language: str) -> set[str]:
 @cache
 def values_of_words() -> dict[str, set[int]]:
     """Number words of all languages. The source's need not be known, as the translation must agree anyway."""
-    from num2words import CONVERTER_CLASSES
-
     values: dict[str, set[int]] = {}
-    for language in CONVERTER_CLASSES:
+    for language in _words_by_language():
         for value, word in _spell(language).items():
             values.setdefault(word, set()).add(value)
     return values

@@ -1,5 +1,6 @@
 """`pivots translate` on line-aligned files: a line of output per segment."""
 
+import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -56,7 +57,7 @@ def _saving(segments: Iterable[Segment], file: IO[str]) -> Iterator[Segment]:
 
 def _report_overlap(finder: PivotFinder, segments: Sequence[Segment]) -> None:
     pictures = {segment.picture for segment in segments if segment.picture}
-    if pictures and finder.store.generation.manifest.images:
+    if pictures and log.isEnabledFor(logging.INFO) and finder.store.generation.manifest.images:
         known = sum(len(finder.store.generation.same_pictures(picture)) > 0 for picture in pictures)
         use = "may be pivots" if finder.own_captions else "are not their pivots"
         note = f"; their own captions {use}" if known else ""

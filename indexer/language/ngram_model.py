@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import compiled, inlined
+from ..parallel import map_threads, spans
 from .corpus import END, START, Ragged
 
 _MEMORY = 1 << 14  # steps that scoring remembers
+_LEAST_SHARED = 3_000  # sentences that are worth a thread
 
 
 class Trie(NamedTuple):
@@ -27,8 +29,9 @@ class NgramModel:
 
     def word_scores(self, sentences: Ragged) -> Ragged:
         """ln p of every word, and last in each row that of the end of the sentence."""
-        scores = _word_scores(self.trie, self.order, sentences.values, sentences.offsets)
-        return Ragged(scores, sentences.offsets + np.arange(len(sentences) + 1))
+        parts = [sentences.between(*span) for span in spans(len(sentences), _LEAST_SHARED)]
+        scores = map_threads(lambda own: _word_scores(self.trie, self.order, own.values, own.offsets), parts)
+        return Ragged(np.concatenate(scores), sentences.offsets + np.arange(len(sentences) + 1))
 
     def sentence_scores(self, sentences: Ragged) -> np.ndarray:
         scores = self.word_scores(sentences)

@@ -7,8 +7,10 @@ import numpy as np
 
 from ...indexer.compiled import compiled, inlined
 from ...indexer.language.corpus import Ragged
+from ...indexer.parallel import map_threads, spans
 
 ORDER = 4
+_LEAST_SHARED = 64  # lists that are worth a thread
 
 
 class _Table(NamedTuple):
@@ -57,8 +59,14 @@ class ListNgrams:
         """
         weights = weights / rows.spread(np.maximum(rows.sums(weights), 1e-300))
         lists = rows.values, rows.offsets, weights, ids, self.types.offsets
-        as_type = np.full(ids.max(initial=0) + 2, -1, np.int32)
-        return _shares(self.table, sentences.values, sentences.offsets, lists, as_type, order, self.count)
+        shares = np.zeros(self.count + 1)
+
+        def add(span: tuple[int, int]) -> None:
+            as_type = np.full(ids.max(initial=0) + 2, -1, np.int32)
+            _add_shares(self.table, sentences.values, sentences.offsets, lists, *span, as_type, order, shares)
+
+        map_threads(add, spans(len(rows), _LEAST_SHARED))
+        return shares
 
     def own_shares(self, weights: np.ndarray) -> np.ndarray:
         """For each n-gram, the total of `weights` over the hypotheses that have it."""
@@ -112,34 +120,43 @@ def _number(
 
 
 @compiled
-def _shares(
-    table: _Table, tokens: np.ndarray, offsets: np.ndarray, lists: tuple, as_type: np.ndarray, order: int, count: int
-) -> np.ndarray:
+def _add_shares(
+    table: _Table,
+    tokens: np.ndarray,
+    offsets: np.ndarray,
+    lists: tuple,
+    first: int,
+    last: int,
+    as_type: np.ndarray,
+    order: int,
+    shares: np.ndarray,
+) -> None:
     rows, row_offsets, weights, ids, type_offsets = lists
-    shares, last_seen = np.zeros(count + 1), np.full(count, -1, np.int32)
+    last_seen = np.full(len(shares), -1, np.int32)
     ending = np.empty(ORDER, np.int64)  # the n-grams that end at the last word
-    starts, ends = offsets[rows], offsets[rows + 1]
-    for own in range(len(row_offsets) - 1):
+    for own in range(first, last):
+        mine = rows[row_offsets[own] : row_offsets[own + 1]]
+        starts, ends = offsets[mine], offsets[mine + 1]
         start_mark = len(ids) + 2 * own
         for position in range(type_offsets[own], type_offsets[own + 1]):
             as_type[ids[position]] = position
-        for turn in range(row_offsets[own], row_offsets[own + 1]):
+        for turn in range(len(mine)):
+            weight = weights[row_offsets[own] + turn]
             ending[0], depth = start_mark, 1  # so many of `ending` are the list's
-            shares[start_mark] += weights[turn]
+            shares[start_mark] += weight
             for token in range(starts[turn], ends[turn] + 1):
                 word = as_type[min(tokens[token], len(as_type) - 1)] if token < ends[turn] else start_mark + 1
                 ngram, n = word if word >= type_offsets[own] else -1, 0
                 while ngram >= 0:
                     if last_seen[np.uint32(ngram)] != turn:
                         last_seen[np.uint32(ngram)] = turn
-                        shares[np.uint32(ngram)] += weights[turn]
+                        shares[np.uint32(ngram)] += weight
                     context, ending[n] = ending[n], ngram
                     n += 1
                     if n > depth or n == order:
                         break
                     ngram = _longer(table, context, word)
                 depth = n
-    return shares
 
 
 @compiled

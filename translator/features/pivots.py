@@ -27,9 +27,10 @@ def _count(
     for word in ids:
         top = max(top, word + 1)
     counts = np.zeros(top + 1, np.int32)
-    for row in rows:
+    starts, ends = offsets[rows], offsets[rows + 1]  # apart from their use, so that the processor fetches many at once
+    for turn, row in enumerate(rows):
         tokens += token_offsets[row + 1] - token_offsets[row]
-        for at in range(offsets[row], offsets[row + 1]):
+        for at in range(starts[turn], ends[turn]):
             counts[min(types[at], top)] += 1
     return counts[ids], tokens
 
