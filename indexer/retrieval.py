@@ -21,6 +21,7 @@ from .stores.vector_scan import distances as vector_distances
 
 DECIMALS = 9
 _TOLERANCE = 10.0**-DECIMALS
+_PROPOSED = 1 << 19  # captions, or pictures that queries are limited to, whose candidates are held at once
 _SETTLED = 1 << 15  # candidates that are scored and ordered at once
 
 Result = TypeVar("Result")
@@ -87,7 +88,7 @@ def nearest_images(
             yield found if reach <= candidates.bound else None
 
     window = count + count // 8 + 16 if count else 256 if cutoff < np.inf else len(everything.rows)
-    return _widen(len(vectors), window, propose, settle)
+    return _widen(len(vectors), window, propose, settle, len(vectors))
 
 
 def image_distances(generation: Generation, vector: np.ndarray, images: np.ndarray) -> np.ndarray:
@@ -110,7 +111,8 @@ def best_captions(store: Store, queries: Sequence[CaptionQuery], count: int) -> 
     def beyond(bound: float, found: Matches) -> bool:
         return len(found.rows) == count and bound < np.log(found.text_scores[-1]) - found.distances[-1] - _TOLERANCE
 
-    return _widen(len(queries), count, propose, settle)
+    widest = max([count, *(len(query.images) for query in queries if query.images is not None)])
+    return _widen(len(queries), count, propose, settle, max(_PROPOSED // widest, 1))
 
 
 def _ranked(
@@ -142,8 +144,9 @@ def _widen(
     window: int,
     propose: Callable[[list[int], int], list[Candidates]],
     settle: Callable[[list[int], list[Candidates]], Iterable[Result | None]],
+    most: int,
 ) -> list[Result]:
-    """`settle` gives None for a query whose candidates do not suffice."""
+    """Ask for `most` queries at once. `settle` gives None for one whose candidates do not suffice."""
 
     def settled(pending: list[int], proposed: list[Candidates]) -> Iterable[Result | None]:
         step = max(_SETTLED // (max(len(own.rows) for own in proposed) + 1), 1)
@@ -152,8 +155,9 @@ def _widen(
 
     results: dict[int, Result] = {}
     while pending := [at for at in range(total) if at not in results]:
-        found = zip(pending, settled(pending, propose(pending, window)), strict=True)
-        results.update((at, result) for at, result in found if result is not None)
+        for some in (pending[start : start + most] for start in range(0, len(pending), most)):
+            found = zip(some, settled(some, propose(some, window)), strict=True)
+            results.update((at, result) for at, result in found if result is not None)
         window *= 4
     return [results[at] for at in range(total)]
 

@@ -15,6 +15,7 @@ from .word_lists import WordList
 _AT_HAND, _AWAITED = 1024, 64  # segments in a batch: of a list, and of a stream such as a first pass
 _PROBED = 50_000  # hypotheses whose pictures share one pass over the collection's vectors
 _FEATURED = 25_000  # hypotheses whose features are worked out at once
+_CONSULTED = 1 << 18  # and the pivots, or the neighbours, that those may draw on
 _LEAST_FIT = -0.15
 _ENOUGH_TO_TELL = 500  # pictures
 
@@ -31,9 +32,11 @@ class Gatherer:
     def gather(self, segments: Iterable[Segment]) -> Iterator[Batch]:
         most = _AT_HAND if isinstance(segments, Sequence) else _AWAITED
         for many in _batches(segments, most, _PROBED):
-            probes = iter(self.probes(many, self.settings))
-            for some in _batches(many, most, _FEATURED):
-                yield self._batch(some, list(islice(probes, len(some))))
+            probes = self.probes(many, self.settings)
+            reach = max([self.settings.km, *(len(own.neighbours.images) for own in probes if own.neighbours)])
+            remaining = iter(probes)
+            for some in _batches(many, max(_CONSULTED // reach, 1), _FEATURED):
+                yield self._batch(some, list(islice(remaining, len(some))))
 
     def probes(self, segments: Sequence[Segment], reach: Retrieval) -> list[Probe]:
         lists = WordList.of_each([segment.hypotheses for segment in segments], self.finder.store.generation)

@@ -37,6 +37,12 @@ def word_scores(model, sentences):
     return model.word_scores(Ragged.from_rows([[ids.get(word, UNKNOWN) for word in own] for own in sentences])).values
 
 
+def test_sentences_score_the_same_when_threads_share_them(monkeypatch):
+    monkeypatch.setattr("pivots.indexer.parallel.cores", lambda: 3)
+    model, tried = ours(text(), 3), [*text(1), []]
+    assert word_scores(model, tried * 31).tolist() == word_scores(model, tried).tolist() * 31
+
+
 def test_the_same_as_kenlm():
     theirs, tried = read_arpa(Path(__file__).with_name("kenlm-3.arpa.gz")), [*text(), *text(1), []]
     assert word_scores(ours(text(), 3), tried) == pytest.approx(word_scores(theirs, tried), abs=1e-4)

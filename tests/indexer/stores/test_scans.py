@@ -89,12 +89,12 @@ def test_best_captions(count, order):
         **{"postings": postings.values, "postings_offsets": postings.offsets},
         **{"image_captions": np.arange(size, dtype=np.int32), "image_captions_offsets": np.arange(size + 1)},
     )
-    for query in queries:
+    barred = [np.argsort(-plain_scores(types, query))[:3].astype(np.int32) for query in queries]
+    asked = [CaptionQuery(query.words, query.weights, barred=own) for query, own in zip(queries, barred, strict=True)]
+    for query, found in zip(asked, best_captions(store, asked, count), strict=True):
         scores = plain_scores(types, query)
-        barred = np.argsort(-scores)[:3].astype(np.int32)
-        scores[barred] = 0
+        scores[query.barred] = 0
         rows = np.flatnonzero(scores)
         expected = rows[np.argsort(-np.log(scores[rows]).round(9), kind="stable")][:count]
-        (found,) = best_captions(store, [CaptionQuery(query.words, query.weights, barred=barred)], count)
         assert found.rows.tolist() == expected.tolist()
         assert found.scores == pytest.approx(scores[expected], rel=1e-12)

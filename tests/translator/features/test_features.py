@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -23,10 +24,12 @@ def grams(words, order):
 
 
 @given(
-    st.lists(
+    segments=st.lists(
         st.tuples(sentences, st.lists(st.lists(st.integers(0, 5), max_size=7), max_size=6)), min_size=1, max_size=3
     )
 )
+@patch("pivots.translator.features.ngrams._LEAST_SHARED", 1)
+@patch("pivots.indexer.parallel.cores", lambda: 2)
 def test_shares_of_ngrams(segments):
     hypotheses = [[4 * at + word for word in own] for at, (listed, _) in enumerate(segments) for own in listed]
     lists, rows = (Ragged.counting([len(own[part]) for own in segments]) for part in (0, 1))
