@@ -49,7 +49,7 @@ def index(
     if check:  # before the slow part, and again when publishing
         check(location.manifest())
     pictures = intake.finish(encode_pictures(found, model))
-    generation = assemble(_handed_over(kept), pictures, language, name, digest, inputs)
+    generation = assemble(handed_over(kept), pictures, language, name, digest, inputs)
     faults = {picture.name: picture.fault for picture in pictures if picture.fault}
     del found, pictures, intake  # publishing a large collection needs their memory
     location.publish(generation, check)
@@ -60,7 +60,7 @@ def index(
     return IndexSummary(manifest, excluded, faults)
 
 
-def _handed_over(captions: list[Caption]) -> Iterator[Caption]:
+def handed_over(captions: list[Caption]) -> Iterator[Caption]:
     """Empties the list, so that the captions are freed as soon as their reader is done with them."""
     yield from captions
     captions.clear()

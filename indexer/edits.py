@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
-from .build import IndexSummary
+from .build import IndexSummary, handed_over
 from .collection import read_collection
 from .collection.records import Caption, image_name
 from .collection.tables import Columns
@@ -128,7 +128,10 @@ def _edit(location: Location, change: Callable[[_Contents], _Contents], inputs: 
         pictures = [new.pictures[name] for name in {caption.image for caption in new.captions} - {""}]
         history = [*old.inputs, *(entry for entry in inputs if not entry.is_among(old.inputs))]
         made_by = new.manifest.encoder, new.manifest.encoder_digest
-        edited = assemble(new.captions.elements(), pictures, old.language, made_by[0], made_by[1], history)
+        captions = list(new.captions.elements())
+        del new  # assembling a large collection needs its memory
+        edited = assemble(handed_over(captions), pictures, old.language, made_by[0], made_by[1], history)
+        del pictures
         if edited.manifest.digest == old.digest:
             log.info(f"Nothing changed: {location} has {old.contents}.")
             return old
