@@ -78,10 +78,10 @@ def seconds(job):
     return time.perf_counter() - started
 
 
-def side_by_side(*jobs, rounds=5, warm=True):
-    """The median seconds of each job. They take turns, so that a busy spell of the machine slows them all."""
-    times = [[seconds(job) for job in jobs] for _ in range(rounds + warm)]
-    return [statistics.median(own) for own in zip(*times[warm:], strict=True)]
+def side_by_side(*jobs, rounds=5):
+    """The median seconds of each job, after a round to warm up. They take turns, so a busy spell slows all."""
+    times = [[seconds(job) for job in jobs] for _ in range(rounds + 1)]
+    return [statistics.median(own) for own in zip(*times[1:], strict=True)]
 
 
 def ratio_row(stage, peer, unit, count, times, target):
