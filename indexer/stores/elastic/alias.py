@@ -20,11 +20,13 @@ from .arrays import RemoteArrays, array_documents, describe_arrays, local_copy
 from .builds import building, forget, is_abandoned
 from .bulk import send_documents
 from .connection import Connection, Incomplete, reason_of
-from .documents import caption_documents, image_documents
+from .documents import searched_documents
 from .options import LAYOUT
 from .search import ElasticStore
 
 _GRAPH = {"type": "hnsw", "m": 16, "ef_construction": 100}
+# Each segment has a graph of its own. Small ones keep the time to add a picture the same at any size.
+_SMALL_SEGMENTS = {"translog.flush_threshold_size": "512mb"}
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class Alias:
         layout["mappings"]["properties"]["vector"]["dims"] = manifest.width or 1
         if spread.get("approximate"):
             layout["mappings"]["properties"]["vector"]["index_options"] = _GRAPH
+            layout["settings"]["index"] |= _SMALL_SEGMENTS
         layout["settings"]["index"] |= {"number_of_shards": spread.get("shards", 1)} | (
             {"auto_expand_replicas": "0-1"} if replicas is None else {"number_of_replicas": replicas}
         )
@@ -113,12 +116,7 @@ class Alias:
 
         arrays = describe_arrays(generation.arrays)
         head = ("manifest", {"kind": "manifest", "manifest": manifest.to_json(), "arrays": arrays, "layout": spread})
-        documents = chain(
-            caption_documents(generation),
-            image_documents(generation),
-            array_documents(generation.arrays),
-            [head],
-        )
+        documents = chain(searched_documents(generation), array_documents(generation.arrays), [head])
         total = manifest.captions + manifest.images + sum(array["pieces"] for array in arrays.values()) + 1
         send_documents(connection, index, documents, total)
 

@@ -1,6 +1,8 @@
 """The caption and image documents that the server searches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from decimal import ROUND_UP, Context
+from functools import cache
 from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
@@ -9,7 +11,8 @@ import numpy as np
 
 from ..generation import Generation
 
-Document = tuple[str, dict[str, Any]]  # the id and the source
+Fields = dict[str, Any]
+Document = tuple[str, Fields]  # the id and the source
 
 _BLOCK = 4096  # captions
 
@@ -19,10 +22,15 @@ def feature_name(word: str) -> str:
     return word.replace(".", " dot ")
 
 
-def caption_documents(generation: Generation) -> Iterator[Document]:
+def searched_documents(generation: Generation) -> Iterator[Document]:
+    images = _image_fields(generation)
+    yield from _caption_documents(generation, [*images, {}])
+    yield from _image_documents(generation, images)
+
+
+def _caption_documents(generation: Generation, images: Sequence[Fields]) -> Iterator[Document]:
     arrays, types, texts = generation.arrays, generation.ragged("types"), generation.ragged("caption_text")
     words, features = np.array(generation.words, object), np.array(list(map(feature_name, generation.words)), object)
-    images = [_image_fields(generation, image) for image in range(generation.manifest.images)] + [{}]
     order = _like_with_like(generation)
     for rows in np.array_split(order, len(order) // _BLOCK + 1):
         own = types.take(rows)
@@ -35,10 +43,16 @@ def caption_documents(generation: Generation) -> Iterator[Document]:
                 "row": row,
                 "caption": text,
                 "types": spelled[start:end],
-                "shares": dict.fromkeys(named[start:end], 1 / max(end - start, 1)),
+                "shares": dict.fromkeys(named[start:end], _share(end - start)),
                 **images[image],
             }
             yield f"caption-{key:016x}", source
+
+
+@cache
+def _share(types: int) -> float:
+    """1 / types, rounded up to four digits. The server keeps fewer, and a caption repeats it for each type."""
+    return float(Context(4, ROUND_UP).divide(1, max(types, 1)))
 
 
 def _like_with_like(generation: Generation) -> np.ndarray:
@@ -50,21 +64,17 @@ def _like_with_like(generation: Generation) -> np.ndarray:
     return np.lexsort((has, types.lengths))
 
 
-def image_documents(generation: Generation) -> Iterator[Document]:
-    for image in range(generation.manifest.images):
-        picture = generation.picture(image)
-        source = {
-            "kind": "image",
-            "row": image,
-            "sha256": picture.digest.hex() if picture.digest else None,
-            "location": str(picture.file) if picture.file else None,
-        }
-        if picture.vector is not None:
-            source["vector"] = picture.vector
-        yield f"image-{image}", source | _image_fields(generation, image)
+def _image_documents(generation: Generation, images: Sequence[Fields]) -> Iterator[Document]:
+    digests, locations = generation.arrays["image_digest"], generation.ragged("image_location").texts()
+    for image, (fields, location, hashed) in enumerate(zip(images, locations, digests.any(axis=1), strict=True)):
+        sha256 = digests[image].tobytes().hex() if hashed else None
+        source = {"kind": "image", "row": image, "sha256": sha256, "location": location or None, **fields}
+        if (vector := generation.vector(image)) is not None:
+            source["vector"] = vector
+        yield f"image-{image}", source
 
 
-def picture_fields(name: str | None, categories: Iterable[str], origin: str | None) -> dict[str, Any]:
+def picture_fields(name: str | None, categories: Iterable[str], origin: str | None) -> Fields:
     """`picture` is the name as the path of an address, since Kibana can escape all of a value or none."""
     return {
         "image": name,
@@ -74,6 +84,9 @@ def picture_fields(name: str | None, categories: Iterable[str], origin: str | No
     }
 
 
-def _image_fields(generation: Generation, image: int) -> dict[str, Any]:
-    origin = generation.string("image_category_origin", image)
-    return {"image_row": image} | picture_fields(generation.image_name(image), generation.categories(image), origin)
+def _image_fields(generation: Generation) -> list[Fields]:
+    names, origins = (generation.ragged(name).texts() for name in ("image_name", "image_category_origin"))
+    return [
+        {"image_row": image} | picture_fields(name, generation.categories(image), origin)
+        for image, (name, origin) in enumerate(zip(names, origins, strict=True))
+    ]

@@ -48,8 +48,8 @@ def bm25_query(text: str, images: np.ndarray | None) -> Request:
 
 def nearest_query(vector: np.ndarray, count: int, pictures: int) -> Request:
     """Exact if the field is `flat`. A hit scores 1 / (1 + distance²)."""
-    # The pictures that a search of a graph keeps in view. A larger graph needs more for the same recall.
-    explored = min(int(max(4 * count, 300) * max(pictures / 82_000, 1) ** 0.5), MAX_HITS)
+    # The pictures that a search keeps in view. The server shares them out among its graphs, down to a tenth for each.
+    explored = min(max(4 * count, 300, min(pictures // 500, 2_000)), MAX_HITS)
     return {"knn": {"field": "vector", "query_vector": vector.tolist(), "k": count, "num_candidates": explored}}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -40,10 +40,11 @@ class ElasticStore:
     connection: Connection
     index: str  # the generation's own, never the alias, which may move
     approximate: bool = False  # whether the server has a graph of the vectors
+    _asks_all: ClassVar[bool] = False  # even what the reader could work out alone
 
     def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
         """Exact distances need the reader's copy of the vectors, and one product there beats a scan per request."""
-        if self.approximate and count <= MAX_HITS:
+        if (self.approximate or self._asks_all) and count <= MAX_HITS:
             return self._ask_nearest(vectors, count)
         return scan_vectors(self.generation, vectors, count)
 
@@ -76,7 +77,7 @@ class ElasticStore:
 
     def _without_asking(self, query: CaptionQuery, count: int) -> Candidates | None:
         """All captions of the query's pictures, where a deep search, as in tuning, would only list most of them."""
-        if count <= _DEEP or query.images is None:
+        if self._asks_all or count <= _DEEP or query.images is None:
             return None
         (own,) = captions_of(self.generation, [query])
         return own if len(own.rows) <= 2 * count else None
@@ -135,12 +136,7 @@ class WatchedStore(ElasticStore):
     """Puts every question to the server, keeps the requests, and asks in each for fields that a person can read."""
 
     requests: list[Request] = field(default_factory=list)
-
-    def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
-        return self._ask_nearest(vectors, count) if count <= MAX_HITS else super().near_images(vectors, count)
-
-    def _without_asking(self, query: CaptionQuery, count: int) -> Candidates | None:
-        return None
+    _asks_all = True
 
     def search(self, requests: Sequence[Request]) -> list[Hits]:
         sent = list(map(readable, requests))

@@ -60,7 +60,7 @@ def test_an_interrupted_build_leaves_the_old_index(park, es_target, connection, 
         raise KeyboardInterrupt
         yield
 
-    monkeypatch.setattr(alias, "image_documents", interrupted)
+    monkeypatch.setattr(alias, "array_documents", interrupted)
     with pytest.raises(KeyboardInterrupt):
         pivots.index(write("other.txt", "Other"), es_target, replace=True)
     assert (stored_captions(es_target), indexes(connection)) == before
