@@ -86,6 +86,8 @@ def _check_request(path: Path, given: Inputs, output: object, sample: int | None
         ending = Path(output).suffix.lower() if is_workbook else suffix(Path(output))
         if ending != suffix(path):
             raise InputError(f"{output}: a table comes back in its own format; end the name in {suffix(path)}")
+        if Path(output).is_fifo():
+            raise InputError(f"{output}: a pipe; name a file, or leave out -o to write to standard output")
     elif not sample and (output is None or is_workbook):
         raise InputError(f"{path}: name the table to write with -o")
 

@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import zipfile
 from types import SimpleNamespace
 
@@ -221,6 +222,12 @@ def test_an_output_is_compressed_as_its_name_says(write, tmp_path, shouted, endi
 def test_a_compressed_workbook_is_refused(write, tmp_path):
     with pytest.raises(InputError, match=r"end the name in \.xlsx"):
         pivots.translate_table(write("c.xlsx", ""), tmp_path / "out.xlsx.gz", **PLAIN)
+
+
+def test_a_pipe_as_the_output_is_refused(write, tmp_path):
+    os.mkfifo(tmp_path / "out.csv")
+    with pytest.raises(InputError, match="a pipe; name a file"):
+        pivots.translate_table(write("c.csv", TABLE), tmp_path / "out.csv", **PLAIN)
 
 
 def test_a_field_without_a_name_is_no_picture(write):
