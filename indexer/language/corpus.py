@@ -14,7 +14,8 @@ from .tokenizer import tokenize
 SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UNKNOWN, START, END = range(3)
 
-_TEXTS = 50_000  # that are split at once
+_TEXTS = 50_000  # whose distinct chunks are tokenized at once
+_SPLIT = 200  # texts whose chunks stay in the processor's cache
 
 
 def runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -109,16 +110,21 @@ def number_texts(texts: Iterable[str]) -> tuple[list[str], Ragged]:
     ids, remaining = _numbering(SPECIAL_WORDS), iter(texts)
     values, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
     while block := list(islice(remaining, _TEXTS)):
-        # The tokenizer drops control characters, so one can mark the ends of the texts.
-        chunks, joined = _numbering("\0"), " \0 ".join([*block, ""])
-        if joined.count("\0") > len(block):
-            joined = " \0 ".join([*(text.replace("\0", "\1") for text in block), ""])
-        pieces = joined.split()
-        numbers = np.fromiter(map(chunks.__getitem__, pieces), np.intp, len(pieces))
+        chunks = _numbering("\0")
+        pieces = chain.from_iterable(_chunks(block[at : at + _SPLIT]) for at in range(0, len(block), _SPLIT))
+        numbers = np.fromiter(map(chunks.__getitem__, pieces), np.intp)
         tokens = Ragged.from_rows([[ids[token] for token in tokenize(chunk)] for chunk in chunks]).take(numbers)
         values.append(tokens.values)
         lengths.append(np.diff(tokens.offsets[1:][numbers == 0], prepend=0))
     return list(ids), Ragged.from_lengths(np.concatenate(values), np.concatenate(lengths))
+
+
+def _chunks(texts: list[str]) -> list[str]:
+    """What lies between spaces. A NUL ends each text, which is safe as the tokenizer drops control characters."""
+    joined = " \0 ".join([*texts, ""])
+    if joined.count("\0") > len(texts):
+        joined = " \0 ".join([*(text.replace("\0", "\1") for text in texts), ""])
+    return joined.split()
 
 
 def types_and_postings(sentences: Ragged, vocabulary_size: int) -> tuple[Ragged, Ragged]:
