@@ -66,8 +66,8 @@ def _like_with_like(generation: Generation) -> np.ndarray:
 
 def _image_documents(generation: Generation, images: Sequence[Fields]) -> Iterator[Document]:
     digests, locations = generation.arrays["image_digest"], generation.ragged("image_location").texts()
-    for image, (fields, location, hashed) in enumerate(zip(images, locations, digests.any(axis=1), strict=True)):
-        sha256 = digests[image].tobytes().hex() if hashed else None
+    for image, (fields, location, digest) in enumerate(zip(images, locations, map(bytes, digests), strict=True)):
+        sha256 = digest.hex() if any(digest) else None
         source = {"kind": "image", "row": image, "sha256": sha256, "location": location or None, **fields}
         if (vector := generation.vector(image)) is not None:
             source["vector"] = vector
