@@ -45,9 +45,11 @@ class Candidates:
 
 def captions_of(generation: Generation, queries: Sequence[CaptionQuery]) -> list[Candidates]:
     """All that each query can find, of queries that are limited to some images."""
-    images = Ragged.joined([no_rows(), *(own.images for own in queries if own.images is not None)])
+    if not queries:  # a translation memory has no arrays for images
+        return []
+    images = Ragged.joined([own.images for own in queries if own.images is not None])
     captions = generation.ragged("image_captions").take(images.values)
-    lengths, spans = captions.lengths, pairwise(images.offsets[1:].tolist())
+    lengths, spans = captions.lengths, pairwise(images.offsets.tolist())
     return [
         Candidates(
             captions.values[captions.offsets[start] : captions.offsets[end]],
