@@ -58,8 +58,6 @@ def number_pattern(number: str, language: str) -> str:
 def numbers_in(chunk: str, language: str) -> frozenset[str]:
     """Those in digits as they are written, and the values of the language's words for them."""
     folded, values = fold(chunk), _values(language)
-    if folded.isascii() and folded.isalpha() and folded not in values:
-        return frozenset()
     spelled = (str(values[word]) for word in WORD.findall(folded) if word in values)
     return frozenset([*NUMBER.findall(folded), *spelled])
 

@@ -33,7 +33,7 @@ def _scan(generation: Generation, vectors: np.ndarray, count: int) -> list[Candi
     share = min(count, int(count / len(parts) + 2 * np.sqrt(count / len(parts))) + 4)
 
     def part(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray]:
-        values, rows = np.empty((len(vectors), 2 * share)), np.empty((len(vectors), 2 * share), np.int32)
+        values, rows = np.full((len(vectors), 2 * share), np.inf), np.zeros((len(vectors), 2 * share), np.int32)
         _keep_nearest(stored, squares, *span, tiles, factors, values, rows)
         return values[:, :share], rows[:, :share]
 

@@ -27,10 +27,9 @@ def _count(
     for word in ids:
         top = max(top, word + 1)
     counts = np.zeros(top + 1, np.int32)
-    starts, ends = offsets[rows], offsets[rows + 1]  # apart from their use, so that the processor fetches many at once
-    for turn, row in enumerate(rows):
+    for row in rows:
         tokens += token_offsets[row + 1] - token_offsets[row]
-        for at in range(starts[turn], ends[turn]):
+        for at in range(offsets[row], offsets[row + 1]):
             counts[min(types[at], top)] += 1
     return counts[ids], tokens
 

@@ -65,13 +65,17 @@ def _like_with_like(generation: Generation) -> np.ndarray:
 
 
 def _image_documents(generation: Generation, images: Sequence[Fields]) -> Iterator[Document]:
-    digests, locations = generation.arrays["image_digest"], generation.ragged("image_location").texts()
-    for image, (fields, location, digest) in enumerate(zip(images, locations, map(bytes, digests), strict=True)):
-        sha256 = digest.hex() if any(digest) else None
-        source = {"kind": "image", "row": image, "sha256": sha256, "location": location or None, **fields}
-        if (vector := generation.vector(image)) is not None:
-            source["vector"] = vector
-        yield f"image-{image}", source
+    for image, fields in enumerate(images):
+        picture = generation.picture(image)
+        source = {
+            "kind": "image",
+            "row": image,
+            "sha256": picture.digest.hex() if picture.digest else None,
+            "location": str(picture.file) if picture.file else None,
+        }
+        if picture.vector is not None:
+            source["vector"] = picture.vector
+        yield f"image-{image}", source | fields
 
 
 def picture_fields(name: str | None, categories: Iterable[str], origin: str | None) -> Fields:
