@@ -4,13 +4,14 @@ import numpy as np
 
 from ..compiled import compiled, inlined, vectorised
 from ..parallel import map_threads, spans
+from ..tiles import COLUMNS, ROWS, column_tiles, multiply_tile
 from .generation import Generation
 from .interface import Candidates
-from .tiles import COLUMNS, ROWS, column_tiles, multiply_tile
 
 _LENGTH = 32_000  # of every vector in 16 bits, so that no coordinate and no dot product overflows
 _TINY = 1e-17  # more than the length of a vector whose square is lost in float32
-_BLOCK = 32 * ROWS  # vectors that are rounded at once, and stay in the processor's cache for all queries
+_BLOCK = 8 * ROWS  # vectors that are rounded at once, and stay in the processor's cache for all queries
+_PANEL = 128  # queries whose products with a block are looked at together; a multiple of COLUMNS
 _KEPT = 1 << 21  # candidates held at once
 
 
@@ -27,7 +28,7 @@ def _scan(generation: Generation, vectors: np.ndarray, count: int) -> list[Candi
     units = (lengths + _TINY) / _LENGTH
     codes = np.rint(queries / units[:, None])
     tiles = column_tiles(np.pad(codes, ((0, 0), (0, width % 2))).astype(np.int16))
-    factors = np.pad(-2 * units, (0, -len(units) % COLUMNS))
+    factors = np.pad(-2 * units, (0, -len(units) % _PANEL))
     # Rows are in the order of a hash, so each part has close to its share of the nearest.
     parts = spans(len(stored), 2 * max(count, _BLOCK))
     share = min(count, int(count / len(parts) + 2 * np.sqrt(count / len(parts))) + 4)
@@ -64,39 +65,66 @@ def _keep_nearest(
 ) -> None:
     """Fill the first half of each query's `values` with the least |x|² - 2 x·q of these rows, the greatest last."""
     codes, units = np.zeros((_BLOCK, 2 * tiles.shape[1]), np.int16), np.empty(_BLOCK)
-    products, worst = np.empty((ROWS, COLUMNS), np.int32), np.full(len(factors), -np.inf)
+    products, worst = np.zeros((_BLOCK, _PANEL), np.int32), np.full(len(factors), -np.inf)
     for one in range(len(values)):
         worst[one] = np.inf
+    hits = np.empty(products.size, np.int64)
     filled, half = np.zeros(len(values), np.int64), values.shape[1] // 2
-    own, better = np.empty(COLUMNS), np.empty(COLUMNS, np.uint8)
-    eights = better.view(np.uint64)
     for start in range(first, last, _BLOCK):
-        size = min(_BLOCK, last - start)
-        for at in range(size):
-            units[at] = (np.sqrt(np.float64(squares[start + at])) + _TINY) / _LENGTH
-            scale = np.float32(1 / units[at])
-            for column in range(stored.shape[1]):
-                codes[at, column] = np.int32(np.rint(stored[np.uint64(start + at), column] * scale))
-        for tile in range(len(tiles)):
-            for top in range(0, size, ROWS):
-                multiply_tile(codes[top:], tiles[tile], products)
-                for at in range(top, min(top + ROWS, size)):
-                    square, unit = squares[start + at], units[at]
-                    for column in range(COLUMNS):
-                        query = np.uint64(tile * COLUMNS + column)
-                        own[column] = square + unit * factors[query] * products[np.uint64(at - top), column]
-                        better[column] = own[column] < worst[query]
-                    for eight in range(COLUMNS // 8):
-                        for column in range(8 * eight, 8 * eight + 8 * (eights[eight] != 0)):
-                            if better[column]:
-                                one = tile * COLUMNS + column
-                                values[one, filled[one]], rows[one, filled[one]] = own[column], start + at
-                                filled[one] += 1
-                                if filled[one] == 2 * half:
-                                    _select(values[one], rows[one], half - 1)
-                                    filled[one], worst[one] = half, values[one, half - 1]
+        own = squares[start : min(start + _BLOCK, last)]
+        _round(stored[start:], own, codes, units)
+        for panel in range(0, len(factors), _PANEL):
+            _multiply(codes[: len(own)], tiles[panel // COLUMNS : (panel + _PANEL) // COLUMNS], products)
+            for hit in _below(worst[panel:], own, units, factors[panel:], products, hits):
+                at, one = hit // _PANEL, panel + hit % _PANEL
+                value = own[at] + units[at] * factors[one] * products[at, one - panel]
+                if value < worst[one]:
+                    values[one, filled[one]], rows[one, filled[one]] = value, start + at
+                    filled[one] += 1
+                if filled[one] == 2 * half:
+                    _select(values[one], rows[one], half - 1)
+                    filled[one], worst[one] = half, values[one, half - 1]
     for one in range(len(values)):
         _select(values[one, : filled[one]], rows[one], half - 1)
+
+
+@compiled
+def _round(vectors: np.ndarray, squares: np.ndarray, codes: np.ndarray, units: np.ndarray) -> None:
+    for at in range(len(squares)):
+        units[at] = (np.sqrt(np.float64(squares[at])) + _TINY) / _LENGTH
+        scale = np.float32(1 / units[at])
+        for column in range(vectors.shape[1]):
+            codes[at, column] = np.int32(np.rint(vectors[at, column] * scale))
+
+
+@compiled
+def _multiply(codes: np.ndarray, tiles: np.ndarray, products: np.ndarray) -> None:
+    for tile in range(len(tiles)):
+        for top in range(0, len(codes), ROWS):
+            multiply_tile(codes[top:], tiles[tile], products[top:, tile * COLUMNS :])
+
+
+@compiled
+def _below(
+    limits: np.ndarray,
+    squares: np.ndarray,
+    units: np.ndarray,
+    factors: np.ndarray,
+    products: np.ndarray,
+    room: np.ndarray,
+) -> np.ndarray:
+    """The flat places in `products` of the few values that are below their query's limit."""
+    passed, count = np.empty((len(squares), _PANEL), np.uint8), 0
+    for at in range(len(squares)):
+        square, unit = squares[at], units[at]
+        for column in range(_PANEL):
+            passed[at, column] = square + unit * factors[column] * products[at, column] < limits[column]
+    flags = passed.reshape(-1)
+    for eight, some in enumerate(flags.view(np.uint64)):
+        for place in range(8 * eight, 8 * eight + 8 * (some != 0)):
+            room[count] = place
+            count += flags[place]
+    return room[:count]
 
 
 @compiled
