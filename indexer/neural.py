@@ -1,4 +1,4 @@
-"""Loading Hugging Face models. Nothing else imports torch, and this only when a model is wanted."""
+"""Loading Hugging Face models. torch is imported only when a model is wanted."""
 
 import hashlib
 import threading
@@ -79,7 +79,12 @@ def load_network(name: str, kind: str = "AutoModel") -> tuple[Any, set[str]]:
         use_safetensors=True,  # the other format is a pickle
         output_loading_info=True,
     )
-    return network.to(device).eval().requires_grad_(False), set(report["missing_keys"])
+    network.to(device).eval().requires_grad_(False)
+    if device == "cpu" and not half:
+        from .quantised import quantise
+
+        quantise(network)
+    return network, set(report["missing_keys"])
 
 
 def run_on(network: Any, inputs: Any) -> dict[str, Any]:
