@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image, ImageOps
-from samples import noise_picture, stored_captions
+from samples import as_options, noise_picture, stored_captions
 from skimage import data as photographs
 
 import pivots
@@ -112,6 +112,11 @@ def test_bad_pictures_keep_their_captions(album, caplog):
     assert summary.faults == {"0.png": "no such file", "1.png": "not a picture"}
     assert (summary.manifest.vectors, len(stored_captions(arguments["index"]))) == (38, 40)
     assert "0.png (no such file)" in caplog.text
+
+
+def test_a_quiet_command_that_runs_a_model_prints_nothing(album, run):
+    arguments, _ = album
+    assert run("-q", "index", arguments.pop("captions"), *as_options(arguments)).stderr == ""
 
 
 def test_a_model_that_cannot_be_had_is_one_line(tmp_path):
