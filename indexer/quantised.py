@@ -20,6 +20,7 @@ _FIRST_HALF = np.tile(np.array([1, 1, 0, 0], np.float32), _BLOCK // 4)  # of eac
 # Of half a block. Rounding adds 4 at most, and 181² fits in 16 bits, so no sum can overflow.
 _LENGTH = 176.9
 _TINY = 1e-18  # the least scale, above any at which squares are lost in float32
+_MOST_WEIGHT, _MOST_ACTIVATION = 64, 127
 _OFFSET = 128  # which makes activations unsigned
 
 
@@ -43,17 +44,17 @@ class _Linear:
     @cached_property
     def _columns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """By tile and block: the codes, the totals that cancel the activations' offset, and the scales."""
-        codes, scales, totals = _rounded(self._weight.contiguous().numpy(), 64, 0, COLUMNS)
+        codes, scales, totals = _rounded(self._weight.contiguous().numpy(), _MOST_WEIGHT, 0, COLUMNS)
         tiles = column_tiles(codes.reshape(len(self._bias), -1)).reshape(*scales.shape[:2], -1, COLUMNS)
         return tiles, totals * np.int16(-_OFFSET), scales
 
     def __call__(self, inputs: torch.Tensor) -> torch.Tensor:
-        rows, (tiles, starts, tile_scales) = inputs.reshape(-1, inputs.shape[-1]).contiguous().numpy(), self._columns
-        codes, scales, _ = _rounded(rows, 127, _OFFSET, ROWS)
+        tiles, starts, tile_scales = self._columns
+        rows = inputs.reshape(-1, self._weight.shape[1]).contiguous().numpy()
+        codes, scales, _ = _rounded(rows, _MOST_ACTIVATION, _OFFSET, ROWS)
         sums = np.tile(self._bias, (len(codes) * ROWS, 1))
-        parts = spans(
-            len(tiles), max(len(tiles) // torch.get_num_threads(), _WORTH_A_THREAD // (rows.size * COLUMNS + 1), 1)
-        )
+        worthwhile = _WORTH_A_THREAD // max(rows.size * COLUMNS, 1) + 1
+        parts = spans(len(tiles), max(len(tiles) // torch.get_num_threads(), worthwhile))
         map_threads(lambda span: _add_products(codes, scales, tiles, starts, tile_scales, *span, sums), parts)
         return torch.from_numpy(sums[: len(rows), : self._width]).contiguous().view(*inputs.shape[:-1], self._width)
 

@@ -99,6 +99,7 @@ def _round(vectors: np.ndarray, squares: np.ndarray, codes: np.ndarray, units: n
 
 @compiled
 def _multiply(codes: np.ndarray, tiles: np.ndarray, products: np.ndarray) -> None:
+    """Both `codes` and `products` must lie in arrays with room for whole tiles."""
     for tile in range(len(tiles)):
         for top in range(0, len(codes), ROWS):
             multiply_tile(codes[top:], tiles[tile], products[top:, tile * COLUMNS :])
