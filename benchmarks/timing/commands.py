@@ -63,12 +63,13 @@ def _at_cocos_size(bench, store):
     )
     yield limit_row(f"1,000 segments, `fast`, {store}", _timed(command("translate", **given, **bench.inputs())), 10)
     for method in ("fast", "cnn"):
-        tuning = given | bench.inputs("dev") | {"method": method, "ref": bench.flickr / "dev.en"}
-        yield limit_row(
-            f"`tune` on dev, `{method}`, {store}",
-            run_watched(command("tune", **tuning, output=bench.work / "w.json"))[0],
-            30,
-        )
+        yield _tuning(bench, given["index"], method, store)
+
+
+def _tuning(bench, index, method, place):
+    files = bench.inputs("dev") | {"ref": bench.flickr / "dev.en", "output": bench.work / "w.json"}
+    seconds, _ = run_watched(command("tune", index=index, method=method, **files))
+    return limit_row(f"`tune` on dev, `{method}`, {place}", seconds, 30)
 
 
 def full(bench):
@@ -81,3 +82,4 @@ def full(bench):
         rounds=1,
     )
     yield race_row("100 segments, `full`", "the first pass", times)
+    yield _tuning(bench, index, "full", "flickr8k")
