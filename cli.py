@@ -355,7 +355,7 @@ def as_json(results: Any) -> str:
 def main() -> None:
     gc.set_threshold(1_000_000)  # lists and collections are millions of objects, and none is in a cycle
     # Nor is it worth looking for cycles on the way out, unless torch's extensions would report theirs as leaks.
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())
+    atexit.register(lambda: None if "torch" in sys.modules else gc.freeze())
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that unfinished files are removed
     try:
