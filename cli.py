@@ -54,6 +54,7 @@ def command(function: Callable[..., None]) -> None:
 
 
 TARGET = value("TARGET", "A folder, or http(s)://host:port/name for Elasticsearch.")
+OVERWRITE = flag("--overwrite", "Replace a file that pivots did not write, or that was changed since.")
 
 
 class Cluster(TypedDict):
@@ -128,6 +129,7 @@ class Outputs(TypedDict):
     report: Annotated[Path | None, value("HTML", "Write a page that shows why each was chosen.")]
     run: Annotated[str | None, value("NAME", "Write the same to the index's cluster, under this name.")]
     shown_pivots: Annotated[int | None, value("N", "Pivots per segment in those two; 10 by default.")]
+    overwrite: Annotated[bool, OVERWRITE]
 
 
 class Scoring(TypedDict):
@@ -254,7 +256,6 @@ class Lines(Files, Scoring):
 class Rows(TypedDict):
     translation_column: Annotated[str, Option(metavar="NAME", help="The column to add."), "translation"]
     sample: Annotated[int | None, value("N", "Preview N rows of the table, and the time for all.")]
-    overwrite: Annotated[bool, flag("--overwrite", "Replace that column, or an edited table.")]
 
 
 @command
@@ -292,9 +293,19 @@ def tune(
     ref: References,
     output: Annotated[Path, value("JSON", "The weights file to write.", "--output", "-o")],
     metric: Annotated[str, Option(metavar="NAME", help="What to tune for: bleu or chrf.")] = "bleu",
+    overwrite: Annotated[bool, OVERWRITE] = False,
 ) -> None:
     """Fit a method's weights and settings to a development set."""
-    pivots.tune(ref=ref, output=output, metric=metric, **files, **options, **scoring, elastic=elastic(cluster))
+    pivots.tune(
+        ref=ref,
+        output=output,
+        metric=metric,
+        overwrite=overwrite,
+        **files,
+        **options,
+        **scoring,
+        elastic=elastic(cluster),
+    )
 
 
 @command
@@ -380,7 +391,7 @@ def kibana(
     url: Annotated[str | None, value("URL", "Kibana's address, such as http://localhost:5601.", "--url")] = None,
     output: Annotated[Path | None, value("NDJSON", "Write the objects to a file.", "--output", "-o")] = None,
     picture_url: Annotated[str | None, value("URL", "Where a browser finds the image folder.")] = None,
-    replace: Annotated[bool, flag("--replace", "Replace the objects of an earlier installation.")] = False,
+    replace: Annotated[bool, flag("--replace", "Replace an earlier installation, or an edited file.")] = False,
 ) -> None:
     """Install data views, saved searches and a dashboard in Kibana."""
     access = elastic(cluster)

@@ -12,6 +12,7 @@ import numpy as np
 import orjson
 
 from .array_folder import map_array, save_arrays
+from .errors import CacheError
 
 
 def cache_folder(*parts: str) -> Path:
@@ -21,7 +22,12 @@ def cache_folder(*parts: str) -> Path:
     folder = Path(os.environ.get("PIVOTS_CACHE") or user_cache_path("pivots"))
     for part in parts:
         folder /= part
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise CacheError(
+                f"{folder}: the cache cannot be written ({error.strerror}); set PIVOTS_CACHE to a folder that can"
+            ) from None
     return folder
 
 

@@ -17,6 +17,10 @@ class StoreError(PivotsError):
     """An index cannot be reached, read or written."""
 
 
+class CacheError(StoreError, OSError):
+    """The local cache cannot be written. Work that can do without it catches this as any OSError."""
+
+
 class ModelError(PivotsError):
     """A neural model cannot be loaded or cannot do what is asked of it."""
 

@@ -111,36 +111,23 @@ def file_digest(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-def check_outputs(outputs: Iterable[PathLike | None], inputs: Iterable[PathLike | None]) -> None:
-    """Refuse, before any work is done, an output that cannot be written or would destroy an input."""
-    taken = {Path(path).resolve() for path in inputs if path is not None}
-    for output in (Path(path) for path in outputs if path is not None):
-        if _is_stream(output):
-            continue
-        if output.resolve() in taken:
-            raise InputError(f"{output}: already an input or output of this run; choose another name")
-        if output.is_dir() or not output.resolve().parent.is_dir():
-            raise InputError(f"{output}: cannot be written; name a file in a folder that exists")
-        taken.add(output.resolve())
-
-
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     return path.is_fifo() or path.is_char_device()
 
 
 @contextmanager
-def atomic_write(path: PathLike) -> Iterator[IO[bytes]]:
-    """A binary file that takes the name `path` only once it is complete and on disk."""
-    if _is_stream(Path(path)):
+def atomic_write(path: PathLike, mode: int = 0o666) -> Iterator[IO[bytes]]:
+    """A binary file that takes the name `path` only once it is complete and on disk. `mode` is its widest."""
+    if is_stream(Path(path)):
         with Path(path).open("wb") as stream:
             yield stream
         return
     target = Path(path).resolve()
     partial = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.part")
     try:
-        with partial.open("xb") as file:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             if target.exists():
-                partial.chmod(target.stat().st_mode)
+                partial.chmod(target.stat().st_mode & mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -161,7 +148,11 @@ def packed(file: IO[bytes], path: PathLike) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def write_text(path: PathLike) -> Iterator[IO[str]]:
+def write_text(path: PathLike, mode: int = 0o666) -> Iterator[IO[str]]:
     """Write UTF-8 text atomically, compressed according to the extension of `path`."""
-    with atomic_write(path) as file, packed(file, path) as raw, io.TextIOWrapper(raw, "utf-8", newline="") as text:
+    with (
+        atomic_write(path, mode) as file,
+        packed(file, path) as raw,
+        io.TextIOWrapper(raw, "utf-8", newline="") as text,
+    ):
         yield text

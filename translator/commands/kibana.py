@@ -1,7 +1,8 @@
 """`pivots kibana`: data views, saved searches and a dashboard for one index and its runs."""
 
 from ...indexer.runtime.errors import InputError, StoreError
-from ...indexer.runtime.files import PathLike, check_outputs, write_text
+from ...indexer.runtime.files import PathLike
+from ...indexer.runtime.outputs import check_outputs, write_output
 from ...indexer.runtime.progress import log
 from ...indexer.stores import locate
 from ...indexer.stores.elastic.alias import Alias
@@ -26,7 +27,7 @@ def kibana(
     """Import the objects into the Kibana at `url` and return the dashboard's address; or write them to `output`."""
     if not url and not output:
         raise InputError("give Kibana's address with --url, or a file for the objects with -o")
-    check_outputs([output], [])
+    check_outputs([output], [], replace, "--replace")
     server = Kibana.at(url, elastic or ElasticOptions()) if url else None
     pictures = web_address(picture_url or PICTURE_URL, "--picture-url")
     if "@" in pictures.netloc:
@@ -38,7 +39,7 @@ def kibana(
     objects = SavedObjects(location.connection.name, f"{pictures.geturl()}/")
     _check_fields(location.connection, objects)
     if output:
-        with write_text(output) as file:
+        with write_output(output) as file:
             file.write(objects.ndjson())
     if server is None:
         return None

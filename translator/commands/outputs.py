@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import orjson
 
 from ...indexer.runtime.errors import InputError
-from ...indexer.runtime.files import PathLike, as_paths, write_text
+from ...indexer.runtime.files import PathLike, as_paths
+from ...indexer.runtime.outputs import write_output
 from ...indexer.runtime.progress import log
 from ..explain.account import Account, account_of
 from ..formats.writing import moses_lines
@@ -29,6 +30,7 @@ class Outputs:
     report: PathLike | None = None
     run: str | None = None
     shown_pivots: int | None = None
+    overwrite: bool = False
 
     def __post_init__(self) -> None:
         if self.shown_pivots is not None and self.shown_pivots < 1:
@@ -45,6 +47,7 @@ class Outputs:
 def recording(
     outputs: Outputs,
     translator: Translator,
+    mode: int,
     references: Sequence[Sequence[str]] = (),
     lowercase: bool = False,
     tokenize: str | None = None,
@@ -63,9 +66,9 @@ def recording(
 
             scorer = Scorer(references, METRICS, lowercase, tokenize) if references else None
             folders = as_paths(translator.options.images)
-            takers.append(stack.enter_context(reporting(outputs.report, reranker, folders, scorer)))
-        explained = stack.enter_context(write_text(outputs.explain)) if outputs.explain else None
-        lists = stack.enter_context(write_text(outputs.nbest_out)) if outputs.nbest_out else None
+            takers.append(stack.enter_context(reporting(outputs.report, reranker, folders, scorer, mode)))
+        explained = stack.enter_context(write_output(outputs.explain, mode)) if outputs.explain else None
+        lists = stack.enter_context(write_output(outputs.nbest_out, mode)) if outputs.nbest_out else None
 
         def record(position: int, translation: Translation) -> None:
             changed[translation.changed] += 1

@@ -1,5 +1,6 @@
 """Reading the segments of `translate`, `tune` and `ablate` from their files."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import repeat
@@ -34,11 +35,12 @@ class AlignedFiles(Options):
 
 
 def input_files(options: Options) -> list[Path]:
-    """What no output may replace."""
-    files = [options.vectors, options.instances]
+    """What no output may replace. A name that is no file or folder here, such as a model's, does no harm."""
+    model = options.model if isinstance(options.model, str | os.PathLike) else None
+    files = [options.vectors, options.instances, model, options.encoder, options.sentence_encoder]
     if isinstance(options, AlignedFiles):
         files += [options.source, options.nbest, options.image_list, options.ref]
-    return [*reranker_files(options), *(path for paths in files for path in as_paths(paths))]
+    return [*reranker_files(options), *(path for paths in filter(None, files) for path in as_paths(paths))]
 
 
 def read_segments(files: AlignedFiles, translator: Translator) -> tuple[list[Segment], list[list[str]]]:

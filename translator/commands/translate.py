@@ -11,8 +11,9 @@ from typing import IO
 
 from ...indexer.pictures.picture import Picture
 from ...indexer.runtime.errors import InputError
-from ...indexer.runtime.files import PathLike, as_paths, check_outputs, write_text
+from ...indexer.runtime.files import PathLike, as_paths
 from ...indexer.runtime.keywords import takes
+from ...indexer.runtime.outputs import check_outputs, mode_after, write_output
 from ...indexer.runtime.progress import counted, log
 from ..formats.aligned import read_aligned
 from ..formats.json_lines import json_line
@@ -39,7 +40,7 @@ def translate(job: TranslateJob) -> list[str]:
     if (job.lowercase or job.tokenize) and not (job.report and job.ref):
         raise InputError("--lowercase and --tokenize are for the scores of a report; add --report and --ref")
     target = job.output if isinstance(job.output, str | os.PathLike) else None
-    check_outputs([target, job.save_nbest, *job.files], [job.image, *input_files(job)])
+    check_outputs([target, job.save_nbest, *job.files], [job.image, *input_files(job)], job.overwrite)
     if job.image and not (job.images or job.vectors):
         job = replace(job, images=Path(job.image).parent, image=Path(job.image).name)
     translator = Translator.of(job)
@@ -51,12 +52,14 @@ def translate(job: TranslateJob) -> list[str]:
         if reranker.weights.model.weights.get(name) == 0:
             log.warning(f"The feature {name} has no weight, so it changes nothing; `pivots tune` gives it one.")
 
-    texts = []
+    texts, mode = [], mode_after(filter(None, [job.source, job.nbest]))
     with ExitStack() as stack:
         # Entered first and so finished last: a cluster that fails at the end must not cost the translations.
-        record = stack.enter_context(recording(job, translator, references, job.lowercase, job.tokenize))
-        lines = stack.enter_context(write_text(job.output)) if isinstance(job.output, str | os.PathLike) else job.output
-        saved = stack.enter_context(write_text(job.save_nbest)) if job.save_nbest else None
+        record = stack.enter_context(recording(job, translator, mode, references, job.lowercase, job.tokenize))
+        lines = job.output
+        if isinstance(lines, str | os.PathLike):
+            lines = stack.enter_context(write_output(lines, mode))
+        saved = stack.enter_context(write_output(job.save_nbest, mode)) if job.save_nbest else None
         translations = counted(translator.run(segments), "Translating", len(segments), "segments")
         for position, translation in enumerate(translations):
             texts.append(translation.text)

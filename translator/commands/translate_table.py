@@ -11,8 +11,9 @@ from typing import IO, Any
 
 from ...indexer.captions.tables import Columns, column_key
 from ...indexer.runtime.errors import InputError
-from ...indexer.runtime.files import PathLike, check_outputs, file_digest, suffix
+from ...indexer.runtime.files import PathLike, file_digest, suffix
 from ...indexer.runtime.keywords import takes
+from ...indexer.runtime.outputs import check_outputs, mode_after
 from ...indexer.runtime.progress import counted, log, some_of
 from ..catalogue.formats import open_sheet
 from ..catalogue.journal import open_journal
@@ -37,7 +38,6 @@ class TableJob(Outputs, Options):
     columns: Columns | None = None
     translation_column: str = "translation"
     sample: int | None = None
-    overwrite: bool = False
 
 
 @takes(TableJob)
@@ -49,7 +49,8 @@ def translate_table(job: TableJob) -> CatalogueSummary:
     path, columns = Path(job.table), job.columns or Columns()
     target = Path(job.output) if isinstance(job.output, str | os.PathLike) else None
     _check_request(path, job.output, job.sample)
-    check_outputs([target, *job.files], [path, *input_files(job)])
+    check_outputs([target], [path, *input_files(job)], overwrite=True)  # its journal knows whether it was edited
+    check_outputs(job.files, [path, target, *input_files(job)], job.overwrite)
     sheet = open_sheet(path, columns)
     names = [job.translation_column + ending for ending in ("", "_confidence", "_flag")]
     _check_columns(sheet, path, names, columns, job.overwrite)
@@ -63,7 +64,8 @@ def translate_table(job: TableJob) -> CatalogueSummary:
         translator = _translator(job, sheet, path)
         language = translator.language_of(list(map(Segment, found.examples)))
         journal.start(settings_digest(translator, language))
-        record = stack.enter_context(recording(job, translator)) if any(job.files) or job.run is not None else None
+        recorded = any(job.files) or job.run is not None
+        record = stack.enter_context(recording(job, translator, mode_after(path))) if recorded else None
         translate = partial(translate_rows, translator=translator, language=language, journal=journal)
         summary = CatalogueSummary(found.captions)
         if job.sample:

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...indexer.pictures.picture import Picture
 from ...indexer.runtime.errors import InputError, LeakError
-from ...indexer.runtime.files import PathLike, Paths, check_outputs
+from ...indexer.runtime.files import PathLike, Paths
 from ...indexer.runtime.keywords import takes
+from ...indexer.runtime.outputs import check_outputs
 from ...indexer.runtime.progress import counted, log
 from ...indexer.stores.collection import Collection
 from ..evaluation.metrics import Metric
@@ -30,6 +31,7 @@ class TuneJob(AlignedFiles):
     ref: Paths = field()
     metric: str = "bleu"
     output: PathLike | None = None
+    overwrite: bool = False
 
 
 @takes(TuneJob)
@@ -39,7 +41,7 @@ def tune(job: TuneJob) -> Weights:
     The retrieval settings among them stay fixed. `weights`, or else the defaults, are the starting point.
     """
     metric, fixed = job.metric.lower(), retrieval_overrides(job)
-    check_outputs([job.output], input_files(job))
+    check_outputs([job.output], input_files(job), job.overwrite)
     if metric not in OBJECTIVES:
         raise InputError(f"cannot tune for {metric!r}; --metric takes {' or '.join(OBJECTIVES)}")
     translator = Translator.of(job)

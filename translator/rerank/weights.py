@@ -8,7 +8,8 @@ from typing import Any, Self
 import orjson
 
 from ...indexer.runtime.errors import InputError
-from ...indexer.runtime.files import PathLike, read_json, write_text
+from ...indexer.runtime.files import PathLike, read_json
+from ...indexer.runtime.outputs import write_output
 from ..retrieval.pivots import Retrieval
 from .methods import method_name
 
@@ -120,7 +121,7 @@ class Weights:
         record = asdict(self)
         head = {"format": FORMAT, "method": record.pop("method"), "retrieval": record.pop("retrieval")}
         parts = head | record.pop("model") | record
-        with write_text(path) as file:
+        with write_output(path) as file:
             text = orjson.dumps({key: part for key, part in parts.items() if part}, option=orjson.OPT_INDENT_2)
             print(text.decode(), file=file)
 

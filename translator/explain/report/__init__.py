@@ -12,7 +12,8 @@ from typing import Any
 
 import orjson
 
-from ....indexer.runtime.files import PathLike, write_text
+from ....indexer.runtime.files import PathLike
+from ....indexer.runtime.outputs import write_output
 from ....indexer.runtime.progress import log
 from ...evaluation.scorer import Scorer
 from ...rerank.reranker import Reranker
@@ -26,7 +27,7 @@ METRICS = ("bleu", "chrf")
 
 @contextmanager
 def reporting(
-    path: PathLike, reranker: Reranker, folders: Sequence[Path], scorer: Scorer | None
+    path: PathLike, reranker: Reranker, folders: Sequence[Path], scorer: Scorer | None, mode: int
 ) -> Iterator[Callable[[Account], None]]:
     thumbnails = Thumbnails(folders)
     entries: list[dict[str, Any]] = []
@@ -40,7 +41,7 @@ def reporting(
         if len(entries) < MAX_SEGMENTS:
             entries.append(entry_of(account, thumbnails))
 
-    with write_text(path) as file:
+    with write_output(path, mode) as file:
         yield take
         total = len(systems["chosen"])
         summary = {
