@@ -1,7 +1,7 @@
 from .indexer.build import copy as copy
 from .indexer.build import index as index
 from .indexer.build import info as info
-from .indexer.captions.tables import Columns as Columns
+from .indexer.captions.columns import Columns as Columns
 from .indexer.edit import add as add
 from .indexer.edit import remove as remove
 from .indexer.runtime.errors import InputError as InputError
@@ -10,6 +10,7 @@ from .indexer.runtime.errors import ModelError as ModelError
 from .indexer.runtime.errors import PivotsError as PivotsError
 from .indexer.runtime.errors import StoreError as StoreError
 from .indexer.stores.elastic.options import ElasticOptions as ElasticOptions
+from .translator.catalogue.reviewed import reviewed_pairs as reviewed_pairs
 from .translator.commands.ablate import ablate as ablate
 from .translator.commands.evaluate import evaluate as evaluate
 from .translator.commands.kibana import kibana as kibana

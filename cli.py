@@ -54,6 +54,7 @@ def command(function: Callable[..., None]) -> None:
 
 
 TARGET = value("TARGET", "A folder, or http(s)://host:port/name for Elasticsearch.")
+TARGET_LANGUAGE = value("CODE", "Without an index, or to refine its own: pt-BR.")
 OVERWRITE = flag("--overwrite", "Replace a file that pivots did not write, or that was changed since.")
 
 
@@ -81,14 +82,20 @@ class Pictures(TypedDict):
     device: Annotated[str | None, value("NAME", "Where models run: auto, cpu, cuda, cuda:N or mps.")]
 
 
-class Intake(Pictures):
+class NamedPictures(Pictures):
+    fetch: Annotated[bool, flag("--fetch", "Download pictures that are named by an address.")]
+    fetch_private: Annotated[bool, flag("--fetch-private", "The same, from private addresses too.")]
+
+
+class Intake(NamedPictures):
     exclude: Annotated[list[Path] | None, value("TXT", "Pictures to keep out, a name per line.")]
 
 
 class ColumnNames(TypedDict):
-    caption_column: Annotated[str | None, value("NAME", "A table's column of captions.")]
+    caption_column: Annotated[list[str] | None, value("NAME", "A table's column of captions. Repeatable.")]
     image_column: Annotated[str | None, value("NAME", "A table's column of picture names.")]
     category_column: Annotated[str | None, value("NAME", "A table's column of categories.")]
+    sheet: Annotated[str | None, value("NAME", "A workbook's sheet; else the first with captions.")]
 
 
 class Files(TypedDict):
@@ -100,7 +107,6 @@ class Files(TypedDict):
 class Decoding(TypedDict):
     model: Annotated[str | None, value("NAME", "A translation model or its folder; else one for the pair.")]
     source_language: Annotated[str | None, value("CODE", "Such as de; guessed by default.")]
-    target_language: Annotated[str | None, value("CODE", "Without an index, or to refine its own: pt-BR.")]
     beam: Annotated[int | None, value("N", "Hypotheses that the model gives for each caption.")]
     mvn: Annotated[int | None, value("N", "For a trained model: most vacancies; 0 is monotone.")]
     mvd: Annotated[int | None, value("N", "For a trained model: greatest vacancy distance.")]
@@ -137,8 +143,9 @@ class Scoring(TypedDict):
     tokenize: Annotated[str | None, value("NAME", "sacrebleu's tokenizer: 13a, intl, zh, char, none...")]
 
 
-class TranslatorOptions(Decoding, Pictures, Reranking):
+class TranslatorOptions(Decoding, NamedPictures, Reranking):
     index: Annotated[str | None, TARGET]
+    target_language: Annotated[str | None, TARGET_LANGUAGE]
 
 
 def elastic(cluster: Cluster, layout: Layout | None = None) -> "pivots.ElasticOptions":
@@ -147,12 +154,14 @@ def elastic(cluster: Cluster, layout: Layout | None = None) -> "pivots.ElasticOp
 
 
 def columns(names: ColumnNames) -> "pivots.Columns":
-    return pivots.Columns(names["caption_column"], names["image_column"], names["category_column"])
+    captions = names["caption_column"] or None
+    caption = captions[0] if captions and len(captions) == 1 else captions
+    return pivots.Columns(caption, names["image_column"], names["category_column"], names["sheet"])
 
 
 Index = Annotated[str, TARGET]
 References = Annotated[list[Path], value("TXT", "References, one per line. Repeatable.")]
-Captions = Annotated[list[Path], Argument(help="COCO JSON, CSV, TSV, XLSX, JSON Lines or plain text.")]
+Captions = Annotated[list[Path], Argument(help="Tables, JSON, Parquet, text, or pictures with captions.")]
 Replace = Annotated[bool, flag("--replace", "Replace an index built from other inputs.")]
 Metrics = Annotated[list[str] | None, value("NAMES", "Of bleu, chrf, ter, nist, wer, per, meteor.", "--metric")]
 Json = Annotated[bool, flag("--json", "Print JSON instead of a table.")]
@@ -242,19 +251,21 @@ def info(cluster: Cluster, index: Index = "", json: Json = False) -> None:
     print(as_json(facts) if json else "\n".join(f"{name:15}{fact}" for name, fact in shown.items() if fact is not None))
 
 
-class WithOwnCaptions(TranslatorOptions):
+class WithOwnCaptions(Decoding, NamedPictures, Reranking):
     own_captions: Annotated[bool, flag("--own-captions", "Let a picture's own captions be its pivots.")]
 
 
 class Lines(Files, Scoring):
     caption: Annotated[str | None, Argument(help="A single caption to translate.")]
-    image: Annotated[Path | None, value("FILE", "The picture of the single caption.")]
+    image: Annotated[str | None, value("FILE", "The picture of the single caption.")]
     save_nbest: Annotated[Path | None, value("JSONL", "Save the lists, for --nbest.")]
     ref: Annotated[list[Path] | None, value("TXT", "References, for the report's scores. Repeatable.")]
 
 
 class Rows(TypedDict):
-    translation_column: Annotated[str, Option(metavar="NAME", help="The column to add."), "translation"]
+    translation_column: Annotated[str | None, value("NAME", "The column to add, instead of translation.")]
+    in_place: Annotated[Path | None, value("FILE", "Write a copy with translations in place of the source.")]
+    redo: Annotated[bool, flag("--redo", "Translate finished rows again, but not people's.")]
     sample: Annotated[int | None, value("N", "Preview N rows of the table, and the time for all.")]
 
 
@@ -268,18 +279,26 @@ def translate(
     cluster: Cluster,
     output: Annotated[Path | None, value("FILE", "Instead of standard output.", "--output", "-o")] = None,
     table: Annotated[Path | None, value("FILE", "A catalogue: CSV, TSV, XLSX or JSON Lines.")] = None,
+    index: Annotated[
+        list[str] | None, value("TARGET", "A folder or an address. For a table, one per language.")
+    ] = None,
+    target_language: Annotated[list[str] | None, TARGET_LANGUAGE] = None,
 ) -> None:
     """Translate a caption, a catalogue, or a file of captions or N-best lists."""
     access, named = elastic(cluster), columns(names)
     if table is None:
-        if named != pivots.Columns() or rows["sample"] is not None:
-            raise typer.BadParameter("--sample and the names of columns go with --table")
-        pivots.translate(output=output or sys.stdout, elastic=access, **lines, **options, **outputs)
+        if named != pivots.Columns() or rows["sample"] is not None or any(rows.values()):
+            raise typer.BadParameter("--sample, --in-place, --redo and the names of columns go with --table")
+        if len(index or ()) > 1 or len(target_language or ()) > 1:
+            raise typer.BadParameter("several languages go with --table; give one --index")
+        language: Any = {"index": index and index[0], "target_language": target_language and target_language[0]}
+        pivots.translate(output=output or sys.stdout, elastic=access, **language, **lines, **options, **outputs)
     elif any(lines.values()):
         raise typer.BadParameter("a table holds its own captions and pictures; leave out the options for other sources")
     else:
-        file = output or sys.stdout.buffer
-        summary = pivots.translate_table(table, file, columns=named, elastic=access, **rows, **options, **outputs)
+        file = output or (None if rows["in_place"] else sys.stdout.buffer)
+        given: Any = {"index": index, "target_language": target_language, "columns": named, "elastic": access}
+        summary = pivots.translate_table(table, file, **given, **rows, **options, **outputs)
         if rows["sample"]:
             print(summary.preview())
 

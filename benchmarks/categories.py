@@ -6,13 +6,16 @@ from PIL import Image
 import pivots
 from pivots.indexer.captions import read_categories
 from pivots.indexer.pictures.detector import ObjectDetector
+from pivots.indexer.pictures.folders import PictureFiles
 from pivots.indexer.pictures.picture import label_pictures, named_picture
 
 
 def agreement(folder, human):
     """Over the pairs of a picture and a category; and the share of pictures whose whole sets are equal."""
     names = sorted(path.name for path in folder.iterdir())
-    pictures = label_pictures([named_picture(name, [folder], None, {}) for name in names], ObjectDetector())
+    pictures = label_pictures(
+        [named_picture(name, PictureFiles([folder]), None, {}) for name in names], ObjectDetector()
+    )
     pairs = [(picture.categories, human.get(picture.name, frozenset())) for picture in pictures]
     both, found, true = (sum(counts) for counts in zip(*((len(a & b), len(a), len(b)) for a, b in pairs), strict=True))
     shares = both / found, both / true, 2 * both / (found + true), sum(a == b for a, b in pairs) / len(pairs)

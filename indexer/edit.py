@@ -9,8 +9,8 @@ from typing import Self
 
 from .build import IndexSummary, handed_over
 from .captions import read_captions
+from .captions.columns import Columns
 from .captions.records import Caption, image_name
-from .captions.tables import Columns
 from .intake import Intake
 from .pictures.encoder import ImageEncoder
 from .pictures.picture import Picture, encode_pictures

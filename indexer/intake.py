@@ -7,11 +7,13 @@ from functools import cached_property
 from pathlib import Path
 
 from .captions import read_captions
+from .captions.attached import implied_folders
+from .captions.columns import Columns
 from .captions.records import Caption, image_name
-from .captions.tables import Columns
 from .pictures.detector import DETECTOR, MODEL_LABELLED, ObjectDetector
 from .pictures.encoder import DEFAULT_ENCODER, ImageEncoder
-from .pictures.picture import Picture, check_folders, label_pictures, named_picture, report_faults
+from .pictures.folders import PictureFiles
+from .pictures.picture import Picture, check_folders, expect_pictures, label_pictures, named_picture, report_faults
 from .pictures.vector_file import VectorFile, check_width, read_vectors
 from .runtime.devices import checked_device
 from .runtime.errors import InputError
@@ -29,6 +31,8 @@ class Intake:
     index: PathLike
     _: KW_ONLY
     images: Paths = None
+    fetch: bool = False
+    fetch_private: bool = False
     vectors: PathLike | None = None
     encoder: str | None = None
     instances: Paths = None
@@ -46,6 +50,11 @@ class Intake:
         return {role: as_paths(getattr(self, role)) for role in ("captions", "images", "vectors", "instances")}
 
     @cached_property
+    def files(self) -> PictureFiles:
+        folders = self.paths["images"] or ([] if self.vectors else implied_folders(self.paths["captions"]))
+        return PictureFiles(folders, self.fetch, self.fetch_private)
+
+    @cached_property
     def stored(self) -> VectorFile | None:
         return read_vectors(Path(self.vectors)) if self.vectors else None
 
@@ -57,7 +66,7 @@ class Intake:
         """The encoder of a collection that has no vectors yet. `default` is for when nothing names one."""
         if self.stored is None:
             name = self.encoder or default or DEFAULT_ENCODER
-            return ImageEncoder(name, self.device) if self.paths["images"] else None
+            return ImageEncoder(name, self.device) if self.files else None
         models = [ImageEncoder(given, self.device) for given in (self.encoder, self.stored.encoder) if given]
         if len({model.name for model in models}) > 1:
             raise InputError(
@@ -70,16 +79,18 @@ class Intake:
         paths = self.paths
         if not paths["captions"]:
             raise InputError("no caption files; name at least one")
-        check_folders(paths["images"], self.detect)
+        check_folders(self.files, self.detect)
         with ThreadPoolExecutor(1) as pool:
             stored = pool.submit(lambda: self.stored)
-            listed = read_captions(paths["captions"], paths["instances"], self.columns or Columns())
-        if (stored.result() or paths["images"] or paths["instances"]) and not listed.images:
+            listed = read_captions(paths["captions"], paths["instances"], self.columns or Columns(), paths["images"])
+        if (stored.result() or self.files or paths["instances"]) and not listed.images:
             raise InputError(f"{paths['captions'][0]}: names no pictures; name their column with --image-column")
         if paths["instances"] and listed.categories.keys().isdisjoint(listed.images):
             raise InputError(f"{paths['instances'][0]}: has none of the captions' pictures; give the matching file")
+        expect_pictures(listed.images, self.files, self.stored)
+        self.files.fetch(listed.images)
         names = counted(listed.images, "Reading", len(listed.images), "pictures")
-        pictures = [named_picture(name, paths["images"], self.stored, listed.categories) for name in names]
+        pictures = [named_picture(name, self.files, self.stored, listed.categories) for name in names]
         excluded = self._excluded(pictures)
         kept = [caption for caption in listed.captions if caption.image not in excluded]
         if not kept:
@@ -105,7 +116,7 @@ class Intake:
         """The pictures that the lists name, and their copies under other names."""
         lists = as_paths(self.exclude)
         names = {image_name(line) for path in lists for line in read_lines(path)} - {""}
-        listed = [named_picture(name, self.paths["images"], self.stored, {}) for name in names]
+        listed = [named_picture(name, self.files, self.stored, {}) for name in names]
         keys = {key for picture in listed for key in picture.content_keys} - {0}
         excluded = {p.name for p in pictures if p.name in names or (keys and keys.intersection(p.content_keys))}
         if lists:

@@ -40,11 +40,22 @@ def wide_vectors():
     return file.getvalue()
 
 
+def workbook_with_a_cell_of(megabytes, padding=0):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/media/image1.png", np.random.default_rng(0).bytes(padding))
+        with archive.open("xl/sharedStrings.xml", "w") as part:
+            part.writelines([b"<sst><si><t>", *[b"a" * 1_000_000] * megabytes, b"</t></si></sst>"])
+    return file.getvalue()
+
+
 @pytest.mark.parametrize(
     ("name", "content", "arguments", "message"),
     [
         ("c.csv.gz", lambda: endless(b"image,caption\na.jpg,"), ["index", "{}"], "longer than 1,000,000"),
         ("c.json.gz", lambda: endless(b'{"images": "'), ["index", "{}"], "longer than"),
+        ("c.xlsx", lambda: workbook_with_a_cell_of(60), ["index", "{}"], "unpacks to 60,000,027 bytes"),
+        ("c.xlsx", lambda: workbook_with_a_cell_of(60, 1_000_000), ["index", "{}"], "a cell of more than"),
         ("v.npz", wide_vectors, ["index", "captions.csv", "--vectors", "{}"], "1,073,741,824 wide"),
         ("n.gz", lambda: endless(b"0 ||| "), ["translate", "--nbest", "{}"], "longer than 1,000,000"),
         ("n.gz", lambda: endless(b"", b"0 ||| a ||| 0\n" * 80_000), ["translate", "--nbest", "{}"], "100,000 hypo"),
@@ -61,7 +72,8 @@ def test_refused_under_a_memory_cap(park, write, tmp_path, name, content, argume
 
 
 def test_a_picture_with_too_many_pixels_is_not_decoded():
-    from pivots.indexer.pictures.folders import UnreadablePicture, decode_picture
+    from pivots.indexer.pictures.decoding import decode_picture
+    from pivots.indexer.runtime.images import UnreadablePicture
 
     def chunk(kind, body):
         return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))

@@ -11,6 +11,7 @@ from ..indexer.pictures.vector_file import VectorFile
 from ..indexer.runtime.devices import checked_device
 from ..indexer.runtime.errors import InputError
 from ..indexer.runtime.files import as_paths
+from ..indexer.runtime.sharing import shared
 from ..indexer.stores import locate
 from ..indexer.stores.interface import Store
 from ..indexer.stores.manifest import Manifest
@@ -60,7 +61,7 @@ def open_reranker(options: Options, stored: VectorFile | None) -> Reranker:
     # Without vectors in the index, the pictures' own vectors say whose they are, or else they are the default's.
     unindexed = stored.encoder if stored else DEFAULT_ENCODER
     name = options.encoder or (collection.manifest.encoder if collection.manifest.vectors else unindexed)
-    image_encoder = ImageEncoder(name, device) if name else None
+    image_encoder = shared(ImageEncoder, name, device) if name else None
     encoders = Encoders(options.sentence_encoder or weights.sentence_encoder, image_encoder, device)
     return Reranker(PivotFinder(store, idf, options.own_captions), weights, encoders, extra)
 

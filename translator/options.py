@@ -21,6 +21,8 @@ class Options:
     device: str | None = None
     # Pictures
     images: Paths = None
+    fetch: bool = False
+    fetch_private: bool = False
     vectors: PathLike | None = None
     instances: Paths = None
     detect: bool = False

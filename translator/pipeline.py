@@ -10,6 +10,7 @@ from typing import Any, Self
 from ..indexer.captions.markup import without_markup
 from ..indexer.language import language_tag
 from ..indexer.language.identification import SURE_ENOUGH, identify
+from ..indexer.pictures.folders import PictureFiles
 from ..indexer.pictures.picture import Picture
 from ..indexer.pictures.source import Image, PictureSource
 from ..indexer.pictures.vector_file import read_vectors
@@ -49,7 +50,7 @@ class Translator:
         self._use(open_reranker(options, stored))
         self.pictures = PictureSource(
             self.reranker.collection.manifest,
-            as_paths(options.images),
+            PictureFiles(as_paths(options.images), options.fetch, options.fetch_private),
             stored,
             as_paths(options.instances),
             self.reranker.encoders.encoder,

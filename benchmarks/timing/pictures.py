@@ -7,6 +7,7 @@ from unittest import mock
 import numpy as np
 
 from pivots.indexer.pictures.encoder import DEFAULT_ENCODER, ImageEncoder
+from pivots.indexer.pictures.folders import PictureFiles
 from pivots.indexer.pictures.picture import encode_pictures, named_picture
 
 from .bench import ratio_row, side_by_side
@@ -26,7 +27,7 @@ def encoding(bench):
 
     def ours():
         with mock.patch.dict(os.environ, PIVOTS_CACHE=tempfile.mkdtemp(dir=bench.work)):
-            found = [named_picture(str(file.relative_to(folder)), [folder], None, {}) for file in files]
+            found = [named_picture(str(file.relative_to(folder)), PictureFiles([folder]), None, {}) for file in files]
             vectors["ours"] = np.array([picture.vector for picture in encode_pictures(found, encoder)])
 
     @torch.inference_mode()

@@ -1,7 +1,6 @@
 """COCO captions and instances files."""
 
 import io
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import redirect_stdout
@@ -10,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from ..runtime.errors import InputError
-from ..runtime.files import read_whole
+from .objects import decode_json
 from .records import Entry, caption_text, category_set, image_name
 
 Id = int | float | str
@@ -46,11 +45,12 @@ class _Dataset(msgspec.Struct):
     categories: list[_Category] | None = None
 
 
-def read_coco(path: Path) -> Iterator[Entry]:
+def read_coco(path: Path, text: bytearray) -> Iterator[Entry]:
     """The captions and the categories that a COCO file gives to its images."""
     from pycocotools.coco import COCO
 
-    dataset, coco = _parse(path), COCO()
+    dataset, coco = _parse(path, text), COCO()
+    text.clear()  # whoever read the file still refers to it
     names: dict[str, str] = {}
     for image in dataset.images:
         name = image_name(image.file_name)
@@ -73,13 +73,8 @@ def read_coco(path: Path) -> Iterator[Entry]:
         yield from (Entry(name, caption_text(note.caption, place)) for note in annotations if note.caption)
 
 
-def _parse(path: Path) -> _Dataset:
-    text = read_whole(path)
+def _parse(path: Path, text: bytearray) -> _Dataset:
     try:
-        return msgspec.json.decode(text, type=_Dataset)
+        return decode_json(path, text, _Dataset)
     except msgspec.ValidationError as error:
-        raise InputError(f"{path}: not a COCO file ({error}); follow COCO's format") from None
-    except (msgspec.DecodeError, RecursionError) as error:
-        place = re.search(r"\(byte (\d+)\)", str(error))
-        line = text.count(b"\n", 0, int(place[1]) if place else None) + 1
-        raise InputError(f"{path}, line {line}: not valid JSON ({error}); repair the file") from None
+        raise InputError(f"{path}: not a COCO file ({error}); follow COCO's format, or write an array") from None

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ..runtime.errors import InputError
 from .markup import without_markup
+from .picture_names import is_address
 
 MAX_CAPTION = 20_000
 
@@ -26,9 +27,9 @@ class Entry(NamedTuple):
 
 
 def image_name(raw: str) -> str:
-    """One spelling for each path: NFC, forward slashes, no `./`."""
+    """One spelling for each path: NFC, forward slashes, no `./`. An address stays as it is."""
     name = unicodedata.normalize("NFC", raw.strip()).replace("\\", "/")
-    return posixpath.normpath(name) if name else ""
+    return posixpath.normpath(name) if name and not is_address(name) else name
 
 
 def caption_text(raw: str, place: str) -> str:

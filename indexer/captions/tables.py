@@ -1,192 +1,165 @@
 """Rows of CSV, TSV and XLSX files, and the header among them."""
 
 import csv
-import re
-import unicodedata
-import zipfile
+import mimetypes
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
-from ..runtime.errors import InputError, first_line
-from ..runtime.files import numbered_lines, suffix
+from ..runtime.errors import InputError
+from ..runtime.files import MAX_LINE, numbered_lines, suffix
+from ..runtime.progress import log, some_of
+from .cells import Row, filled
+from .columns import USUAL_NAMES, Columns
+from .picture_names import looks_like_picture
 
-Row = tuple[int, Sequence[Any]]  # the line or row number, and the cells
+if TYPE_CHECKING:
+    from .worksheets import Worksheet
 
-_HEADER_WITHIN = 30
-_PICTURE_FILE = re.compile(r".+\.(jpe?g|png|gif|bmp|tiff?|webp|avif)", re.IGNORECASE)
-
-# Most specific first: a table with `caption` and `description` means the former.
-_USUAL_NAMES = {
-    "caption": ("caption", "captions", "text", "description", "sentence"),
-    "image": (
-        *("image", "file_name", "image_file", "image_name", "image_path"),
-        *("file", "picture", "photo", "img", "path"),
-    ),
-    "category": ("categories", "category"),
-}
+WORKBOOK_ENDINGS = ".xlsx", ".xlsm"
+_HEADER_WITHIN = 30  # rows
 
 
-def column_key(name: object) -> str:
-    """Equal for names that differ only in case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFC", str(name))).casefold()
-
-
-@dataclass(frozen=True)
-class Columns:
-    """The names of a table's columns, where they are not the usual ones. An empty name means no such column."""
-
-    caption: str | None = None
-    image: str | None = None
-    category: str | None = None
-
-    def matches(self, role: str, header: Sequence[Any]) -> list[int]:
-        """The positions in `header` of the best name for `role`."""
-        folded = list(map(column_key, header))
-        chosen = getattr(self, role)
-        for name in map(column_key, _USUAL_NAMES[role] if chosen is None else filter(None, [chosen])):
-            if name in folded:
-                return [at for at, cell in enumerate(folded) if cell == name]
-        return []
-
-    def locate(self, header: Sequence[Any], place: str) -> dict[str, int]:
-        """The position of each role that `header` has a column for."""
-        positions = {}
-        for role in _USUAL_NAMES:
-            found = self.matches(role, header)
-            if len(found) > 1:
-                raise InputError(f"{place}: two columns are named {header[found[0]]!r}; rename one")
-            if found:
-                positions[role] = found[0]
-            elif role == "caption" or getattr(self, role):
-                raise self.missing(role, header, place)
-        return positions
-
-    def missing(self, role: str, header: Sequence[Any], place: str) -> InputError:
-        names = ", ".join(repr(str(cell)[:30]) for cell in header[:12] if cell)
-        wanted = getattr(self, role) or role
-        return InputError(f"{place}: no column {wanted!r} among {names}; name it with --{role}-column")
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Table:
-    """A table file whose layout has been worked out."""
+    """One way to split a file into rows: by a separator, or as a sheet of a workbook."""
 
     path: Path
-    delimiter: str | None  # None for a workbook
-    quoting: Any
-    header_number: int  # 0 if there is no header
-    header: Sequence[Any]
-    positions: dict[str, int]
+    delimiter: str = ""
+    sheet: "Worksheet | None" = None
+    header_number: int = 0  # 0 if the file has no header
+    header: Sequence[Any] = ()
+    _has_warned: bool = field(default=False, init=False)
+
+    def headed(self, number: int, header: Sequence[Any]) -> Self:
+        return replace(self, header_number=number, header=header)
+
+    @cached_property
+    def top_rows(self) -> list[Row]:
+        """The first that are not blank."""
+        rows = self._rows(csv.QUOTE_MINIMAL, strict=False)
+        return list(islice((row for row in rows if filled(row[1])), _HEADER_WITHIN))
+
+    @cached_property
+    def quoting(self) -> Any:
+        """Whether quotes are markup. In TSV they may be plain text, as spreadsheets quote cells and scripts do not."""
+        if self.delimiter != "\t":
+            return csv.QUOTE_MINIMAL
+        try:
+            swallows_rows = any("\t" in c and "\n" in c for _, cells in self._rows(csv.QUOTE_MINIMAL) for c in cells)
+        except InputError:
+            return csv.QUOTE_NONE
+        return csv.QUOTE_NONE if swallows_rows else csv.QUOTE_MINIMAL
+
+    @property
+    def is_one_column(self) -> bool:
+        """Then no separator is needed, so people write commas without quotes."""
+        return len(self.header) == 1 and not self.sheet
 
     def all_rows(self) -> Iterator[Row]:
         """Every row, the title and the header included."""
-        return _rows(self.path, self.delimiter, self.quoting)
+        return self._rows(self.quoting)
 
-    def is_data(self, row: Row) -> bool:
-        """Whether a row is below the header, not blank, and not the header again."""
-        number, cells = row
-        if number <= self.header_number or not _filled(cells) or list(cells) == list(self.header):
-            return False
-        if self.delimiter and _filled(cells[len(self.header) :]):
-            raise InputError(
-                f"{self.path}, line {number}: {len(cells)} cells under {len(self.header)} columns; "
-                f"put quotes around text that holds {self.delimiter!r}"
-            )
-        return True
+    def data_rows(self) -> Iterator[Row]:
+        """Those that are below the header, not blank, and not the header again."""
+        short, named = [], max(filled(self.header), default=-1) + 1
+        for number, cells in self.all_rows():
+            if number <= self.header_number or not filled(cells) or list(cells) == list(self.header):
+                continue
+            if self.is_one_column:
+                cells = [self.delimiter.join(cells)]
+            elif not self.sheet and len(cells) < named:
+                short.append(number)
+            elif not self.sheet and filled(cells[len(self.header) :]):
+                raise InputError(
+                    f"{self.path}, line {number}: {len(cells)} cells under {len(self.header)} columns; "
+                    f"put quotes around text that holds {self.delimiter!r}"
+                )
+            yield number, cells
+        if short and not self._has_warned:
+            log.warning(f"{self.path}, line {some_of(short)}: fewer cells than the header, so the last count as empty.")
+            self._has_warned = True
 
-    def cell(self, cells: Sequence[Any], role: str) -> Any:
-        at = self.positions.get(role, len(cells))
-        return cells[at] if at < len(cells) else None
+    def _rows(self, quoting: Any, strict: bool = True) -> Iterator[Row]:
+        if self.sheet:
+            yield from self.sheet.rows()
+            return
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+        lines = (line for _, line in numbered_lines(self.path, keep_ends=True))
+        reader = csv.reader(lines, delimiter=self.delimiter, quoting=quoting, strict=strict)
+        number = 1
+        try:
+            for cells in reader:
+                yield number, cells
+                number = reader.line_num + 1
+        except csv.Error as error:
+            if strict:
+                raise InputError(f"{self.path}, line {number}: {error}; check the quotes in this row") from None
+
+
+def readings(path: Path, sheet: str | None = None) -> list[Table]:
+    """A table without a header for each separator that the file may have, or for each of its visible sheets."""
+    if suffix(path) in WORKBOOK_ENDINGS:
+        from .worksheets import worksheets
+
+        return [Table(path, sheet=worksheet) for worksheet in worksheets(path, sheet)]
+    return [Table(path, delimiter) for delimiter in ("\t,;|" if suffix(path) == ".tsv" else ",\t;|")]
 
 
 def open_table(path: Path, columns: Columns) -> Table:
-    """Find the separator and the header: the row that names the caption column and the most other columns."""
-    tops = top_rows_by_delimiter(path)
-    headers = [
-        (-sum(bool(columns.matches(role, cells)) for role in _USUAL_NAMES), number, -len(cells), rank, cells)
-        for rank, rows in enumerate(tops.values())
-        for number, cells in rows
-        if columns.matches("caption", cells)
-    ]
-    if headers:
-        _, number, _, rank, header = min(headers)
-        delimiter = list(tops)[rank]
-        if len(header) == 1 and suffix(path) == ".tsv":
-            delimiter = "\t"
-        positions = columns.locate(header, f"{path}, line {number}")
-        return Table(path, delimiter, quoting_of(path, delimiter), number, header, positions)
-    for delimiter, rows in tops.items():
-        if columns == Columns() and rows and _is_headless(rows[0][1]):
-            header = ["image", "caption"]
-            return Table(path, delimiter, quoting_of(path, delimiter), 0, header, columns.locate(header, ""))
-    first_rows = [rows[0][1] for rows in tops.values() if rows]
+    """Find the separator or the first sheet that has captions, and the header."""
+    tables = readings(path, columns.sheet)
+    groups = [[table] for table in tables] if suffix(path) in WORKBOOK_ENDINGS else [tables]
+    for group in groups:
+        if found := (None if columns.names_any else _without_header(group)) or _with_header(group, columns):
+            columns.locate(found.header, f"{path}, line {found.header_number}")
+            if others := [t.sheet.name for t in tables if t.sheet and t not in group and t.sheet.has_data()]:
+                log.warning(f"{path}: {some_of(others)} is left out, as one sheet is read; --sheet names another.")
+            return found
+    first_rows = [table.top_rows[0][1] for table in tables if table.top_rows]
     if not first_rows:
         raise InputError(f"{path}: empty; it needs a header and a row per caption")
+    kind = mimetypes.guess_type(f"name{suffix(path)}")[0]
+    if kind and suffix(path) not in (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS):
+        raise InputError(f"{path}: is {kind}, which cannot be read as a table; save it as CSV")
     raise columns.missing("caption", max(first_rows, key=len), str(path))
 
 
-def _is_headless(cells: Sequence[Any]) -> bool:
-    """Whether a first row is data already: a picture file and its caption."""
-    return len(cells) == 2 and bool(_PICTURE_FILE.fullmatch(str(cells[0]).strip()))
+def headless_columns(cells: Sequence[Any]) -> list[str] | None:
+    """The header that a row lacks, if it is a picture and its caption, in either order."""
+    pictures = list(map(looks_like_picture, cells))
+    return ["image" if is_picture else "caption" for is_picture in pictures] if sorted(pictures) == [0, 1] else None
 
 
-def _filled(cells: Sequence[Any]) -> bool:
-    return any(cell is not None and str(cell).strip() for cell in cells)
+def _without_header(tables: Sequence[Table]) -> Table | None:
+    for table in sorted(tables, key=lambda table: table.delimiter != "\t"):
+        headers = [headless_columns(cells) for _, cells in table.top_rows]
+        if headers and headers[0] and 2 * headers.count(headers[0]) >= len(headers):
+            return table.headed(0, headers[0])
+    return None
 
 
-def top_rows_by_delimiter(path: Path) -> dict[str | None, list[Row]]:
-    """The first rows that are not blank, as each separator that the file may have would split them."""
-    delimiters: Sequence[str | None] = [None] if suffix(path) in (".xlsx", ".xlsm") else ",\t;|"
-    return {delimiter: _top_rows(path, delimiter) for delimiter in delimiters}
+def _with_header(tables: Sequence[Table], columns: Columns) -> Table | None:
+    """The first row that names the caption column, unless it is a title above a fuller one."""
+    best: tuple[Table, int] | None = None
+    candidates = [(row, table) for table in tables for row in table.top_rows if columns.matches("caption", row[1])]
+    for (number, cells), table in sorted(candidates, key=lambda pair: (pair[0][0], -len(pair[0][1]))):
+        width, roles = len(filled(cells)), sum(bool(columns.matches(role, cells)) for role in USUAL_NAMES)
+        above = [len(filled(row)) for at, row in table.top_rows if at < number]
+        if roles == 1 and not columns.names_any and max(above, default=0) >= max(width, 3):
+            continue  # data that happens to say "text", under a header that names no captions
+        if len(cells) == 1 and not table.sheet and any(_has_columns_below(other, number) for other in tables):
+            continue
+        if best is None or (width > len(filled(best[0].header)) and roles > best[1]):
+            best = table.headed(number, cells), roles
+    return best[0] if best else None
 
 
-def _top_rows(path: Path, delimiter: str | None) -> list[Row]:
-    rows = _rows(path, delimiter, csv.QUOTE_MINIMAL, strict=False)
-    return list(islice((row for row in rows if _filled(row[1])), _HEADER_WITHIN))
-
-
-def quoting_of(path: Path, delimiter: str | None) -> Any:
-    """Whether quotes are markup. In TSV they may be plain text, as spreadsheets quote cells and scripts do not."""
-    if delimiter != "\t":
-        return csv.QUOTE_MINIMAL
-    try:
-        for _, cells in _rows(path, delimiter, csv.QUOTE_MINIMAL):
-            if any("\t" in cell and "\n" in cell for cell in cells):
-                return csv.QUOTE_NONE
-    except InputError:
-        return csv.QUOTE_NONE
-    return csv.QUOTE_MINIMAL
-
-
-def _rows(path: Path, delimiter: str | None, quoting: Any, strict: bool = True) -> Iterator[Row]:
-    if delimiter is None:
-        yield from _sheet_rows(path)
-        return
-    lines = (line for _, line in numbered_lines(path, keep_ends=True))
-    reader = csv.reader(lines, delimiter=delimiter, quoting=quoting, strict=strict)
-    number = 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = reader.line_num + 1
-    except csv.Error as error:
-        if strict:
-            raise InputError(f"{path}, line {number}: {error}; check the quotes in this row") from None
-
-
-def _sheet_rows(path: Path) -> Iterator[Row]:
-    from openpyxl import load_workbook
-
-    try:
-        workbook = load_workbook(path, read_only=True, data_only=True)
-    except (OSError, KeyError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path}: cannot be read ({first_line(error)}); save it as .xlsx") from None
-    try:
-        sheet = workbook.worksheets[0]
-        sheet.reset_dimensions()  # some programs write wrong ones, which would hide rows
-        yield from enumerate(sheet.iter_rows(values_only=True), 1)
-    finally:
-        workbook.close()
+def _has_columns_below(table: Table, number: int) -> bool:
+    """Whether the rows under a lone cell are split alike, and not as commas split prose."""
+    rows = [cells for at, cells in table.top_rows if at > number]
+    is_prose = any(cell.startswith(" ") for cell in rows[0][1:]) if rows else True
+    return len(rows) > 1 and not is_prose and {len(cells) for cells in rows} == {len(rows[0])} != {1}

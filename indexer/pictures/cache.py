@@ -13,10 +13,11 @@ import orjson
 from ..runtime.batches import batches
 from ..runtime.cache import cache_folder
 from ..runtime.errors import StoreError
+from ..runtime.images import UnreadablePicture
 from ..runtime.progress import progress_bar
+from .decoding import decode_picture
 from .detector import ObjectDetector
 from .encoder import ImageEncoder
-from .folders import UnreadablePicture, decode_picture
 
 if TYPE_CHECKING:
     from PIL.Image import Image

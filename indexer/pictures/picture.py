@@ -9,11 +9,12 @@ import numpy as np
 
 from ..runtime.errors import InputError
 from ..runtime.files import file_digest
+from ..runtime.images import UnreadablePicture
 from ..runtime.progress import log, some_of
 from .cache import detect_cached, encode_cached
 from .detector import MODEL_LABELLED, ObjectDetector, sure_categories
 from .encoder import ImageEncoder
-from .folders import find_picture
+from .folders import PictureFiles
 from .vector_file import VectorFile
 
 
@@ -38,17 +39,22 @@ class Picture:
 
 
 def named_picture(
-    name: str, folders: Sequence[Path], vectors: VectorFile | None, categories: Mapping[str, frozenset[str]]
+    name: str, files: PictureFiles, vectors: VectorFile | None, categories: Mapping[str, frozenset[str]]
 ) -> Picture:
     """A picture with what can be had without encoding: its file, hash, stored vector and categories."""
-    file, digest, fault = find_picture(name, folders), None, None
+    file, digest, fault = None, None, None
     vector = vectors.get(name) if vectors else None
     try:
+        file = files.find(name)
         digest = file_digest(file) if file else None
+    except UnreadablePicture as error:
+        fault = None if vector is not None else str(error)
     except OSError as error:
+        if file is None:
+            raise
         file, fault = None, error.strerror
-    if file is None and vector is None and (folders or vectors):
-        fault = fault or ("no such file" if folders else "no stored vector")
+    if file is None and vector is None and (files or vectors):
+        fault = fault or ("no such file" if files else "no stored vector")
     return Picture(name, file, digest, vector, categories.get(name, frozenset()), fault=fault)
 
 
@@ -82,11 +88,18 @@ def label_pictures(pictures: Sequence[Picture], detector: ObjectDetector) -> lis
     ]
 
 
-def check_folders(folders: Sequence[Path], detect: bool) -> None:
-    for folder in folders:
+def expect_pictures(names: Sequence[str], files: PictureFiles, vectors: VectorFile | None) -> None:
+    """Announce all the names of a run, so that those which only seem to mean the same picture are refused."""
+    files.expect(names)
+    if vectors:
+        vectors.matcher.expect(names, vectors.rows.__contains__)
+
+
+def check_folders(files: PictureFiles, detect: bool) -> None:
+    for folder in files.folders:
         if not folder.is_dir():
             raise InputError(f"{folder}: not a folder; --images takes the folder that holds the pictures")
-    if detect and not folders:
+    if detect and not files:
         raise InputError("--detect looks at the picture files; give their folder with --images")
 
 

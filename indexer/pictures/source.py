@@ -2,23 +2,29 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from ..captions import read_categories
+from ..captions.picture_names import is_address
 from ..captions.records import image_name
+from ..runtime.batches import batches
 from ..runtime.errors import InputError
 from ..runtime.files import PathLike
 from ..runtime.progress import counted
+from ..runtime.sharing import shared
 from ..stores.manifest import Manifest
 from .detector import ObjectDetector
 from .encoder import ImageEncoder
-from .picture import Picture, check_folders, encode_pictures, label_pictures, named_picture
+from .folders import PictureFiles
+from .picture import Picture, check_folders, encode_pictures, expect_pictures, label_pictures, named_picture
 from .vector_file import MAX_VALUE, VectorFile
 
 Image = PathLike | bytes | np.ndarray | Picture | None
+
+_TRIED_AT_ONCE = 8
 
 
 class PictureSource:
@@ -27,16 +33,16 @@ class PictureSource:
     def __init__(
         self,
         manifest: Manifest,
-        folders: Sequence[Path] = (),
+        files: PictureFiles | None = None,
         vectors: VectorFile | None = None,
         instances: Sequence[Path] = (),
         encoder: ImageEncoder | None = None,
         detect: bool = False,
         device: str | None = None,
     ) -> None:
-        check_folders(folders, detect)
-        self._detector = ObjectDetector(device) if detect else None
-        self._manifest, self._folders = manifest, folders
+        self._manifest, self._files = manifest, files or PictureFiles()
+        check_folders(self._files, detect)
+        self._detector = shared(ObjectDetector, device) if detect else None
         self.encoder = encoder
         self._stored = vectors
         self._categories = read_categories(instances)
@@ -52,6 +58,7 @@ class PictureSource:
         only a name is looked up by it.
         """
         given = {at: image for at, image in enumerate(images) if image is not None}
+        self._files.fetch(filter(None, map(_name_to_find, given.values())))
         pictures = list(map(self._picture, counted(given.values(), "Reading", len(given), "pictures")))
         if need_vectors:
             pictures = self.with_vectors(pictures)
@@ -65,17 +72,18 @@ class PictureSource:
         if isinstance(image, bytes):
             return Picture("", image, hashlib.sha256(image).digest())
         if isinstance(image, Picture):
-            looked_up = image.digest or image.fault or image.categories or image.vector is not None
-            return image if looked_up else self._named(image.name, self._folders)
+            return image if _name_to_find(image) is None else self._named(image.name, self._files)
         if not isinstance(image, str | os.PathLike):
             return Picture(fault=f"a {type(image).__name__} is not a path, bytes or a vector")
-        if self._folders or self._stored:
-            return self._named(image_name(os.fspath(image)), self._folders)
-        return self._named(image_name(Path(image).name), [Path(image).parent])
+        if self._files or self._stored:
+            return self._named(image_name(os.fspath(image)), self._files)
+        if is_address(os.fspath(image)):
+            return Picture(os.fspath(image), fault="an address, which --fetch would download")
+        return self._named(image_name(Path(image).name), PictureFiles([Path(image).parent]))
 
-    def _named(self, name: str, folders: Sequence[Path]) -> Picture:
+    def _named(self, name: str, files: PictureFiles) -> Picture:
         try:
-            return named_picture(name, folders, self._stored, self._categories)
+            return named_picture(name, files, self._stored, self._categories)
         except InputError as error:
             return Picture(name, fault=str(error).removeprefix(f"{name}: "))
 
@@ -88,17 +96,24 @@ class PictureSource:
 
     @property
     def origin(self) -> str:
-        return str(self._stored.path if self._stored else next(iter(self._folders), ""))
+        return str(self._stored.path if self._stored else next(iter(self._files.folders), "--fetch"))
 
-    def check_some_exist(self, names: Iterable[str]) -> None:
+    def expect(self, names: Sequence[str]) -> None:
+        expect_pictures(names, self._files, self._stored)
+
+    def check_some_exist(self, names: Sequence[str]) -> None:
         """Refuse a folder or vector file that has none of the pictures, since it must be the wrong one."""
-        example = ""
-        for example in filter(None, map(image_name, names)):
-            if not self._named(example, self._folders).fault:
+        example = None
+        for batch in batches(names, _TRIED_AT_ONCE):
+            self._files.fetch(batch)
+            pictures = [self._named(name, self._files) for name in batch]
+            if not all(picture.fault for picture in pictures):
                 return
+            example = example or pictures[0]
         if example:
             raise InputError(
-                f"{self.origin}: has none of the pictures, such as {example}; give their folder with --images"
+                f"{self.origin}: has none of the pictures, such as {example.name} ({example.fault}); "
+                "give their folder with --images"
             )
 
     def with_vectors(self, pictures: Sequence[Picture]) -> list[Picture]:
@@ -135,3 +150,9 @@ class PictureSource:
                 f"{origin}: its vectors are {width} wide and the index's {self._manifest.width}; "
                 "use the encoder that made the index"
             )
+
+
+def _name_to_find(image: Image) -> str | None:
+    if isinstance(image, Picture):
+        return None if image.digest or image.fault or image.categories or image.vector is not None else image.name
+    return image_name(image) if isinstance(image, str) else None

@@ -3,6 +3,7 @@
 import zipfile
 import zlib
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,7 @@ import numpy as np
 from ..captions.records import image_name
 from ..runtime.errors import InputError, first_line
 from ..runtime.spill import spilled
+from .matching import NameMatcher
 
 MAX_WIDTH = 4096  # Elasticsearch's limit, kept on both stores so that any index can move between them
 MAX_VALUE = 1e15  # squared distances must fit float32
@@ -25,8 +27,12 @@ class VectorFile:
     vectors: np.ndarray
     encoder: str | None
 
+    @cached_property
+    def matcher(self) -> NameMatcher:
+        return NameMatcher(self.rows.keys)
+
     def get(self, name: str) -> np.ndarray | None:
-        row = self.rows.get(name)
+        row = self.rows.get(name if name in self.rows else self.matcher.match(name) or "")
         return None if row is None else self.vectors[row]
 
 

@@ -1,8 +1,10 @@
 """Reading text files, and writing files that appear whole or not at all."""
 
+import codecs
 import hashlib
 import io
 import os
+import re
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator
@@ -39,32 +41,52 @@ def suffix(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
-    """Open UTF-8 text, plain or compressed."""
+def _open_text(path: PathLike, newline: str | None = None) -> Iterator[IO[str]]:
+    """Open UTF-8 text, plain or compressed. Other bytes are let through for `_encoded`, which can name their line."""
     try:
-        with xopen(path, "rt", encoding="utf-8-sig", newline=newline, threads=0) as file:
+        with xopen(path, "rt", encoding="utf-8-sig", errors="surrogateescape", newline=newline, threads=0) as file:
             yield file
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
     except (OSError, EOFError, zlib.error) as error:
         reason = getattr(error, "strerror", None) or first_line(error)
         raise InputError(f"{path}: cannot be read ({reason}); check the path and the file") from None
 
 
+def _encoded(text: str, path: PathLike, first_line_number: int) -> bytes:
+    """A piece of a file as UTF-8. What is no such text is refused as what it is."""
+    try:
+        data, fault_at = text.encode(), text.find("\0")
+        if fault_at < 0:
+            return data
+    except UnicodeEncodeError as error:
+        data, fault_at = text.encode(errors="surrogateescape"), error.start
+    import filetype
+
+    line = first_line_number + len(re.findall(r"\r\n?|\n", text[:fault_at]))
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        cause = "UTF-16, not UTF-8 text"
+    elif first_line_number == 1 and b"\0" in data and (kind := filetype.guess(data)):
+        is_archive = kind.extension in ("tar", "zip", "7z", "rar", "zst")
+        cure = "unpack it, and name what it holds" if is_archive else "save its text as CSV"
+        raise InputError(f"{path}: a {kind.extension.upper()} file ({kind.mime}), not text; {cure}")
+    elif text[fault_at] == "\0":
+        cause = "holds a NUL byte"
+    else:
+        cause = f"not UTF-8 (the byte {ord(text[fault_at]) & 0xFF:#04x}), but perhaps Windows-1252"
+    raise InputError(f'{path}, line {line}: {cause}; save it as UTF-8, which Excel calls "CSV UTF-8"')
+
+
 def numbered_lines(path: PathLike, keep_ends: bool = False) -> Iterator[tuple[int, str]]:
     """Lines and their numbers from 1. Only LF, CRLF and CR end a line; U+2028 and U+0085 are text."""
-    with open_text(path, newline="") as file:
+    with _open_text(path, newline="") as file:
         first = 1
         while block := file.read(_BLOCK) + file.readline(MAX_LINE + 2):
+            _encoded(block, path, first)
             lines = io.StringIO(block, newline="").readlines()
             texts = [line.rstrip("\r\n") for line in lines]
             if len(texts[-1]) > MAX_LINE:
                 raise InputError(
                     f"{path}, line {first + len(lines) - 1}: longer than {MAX_LINE:,} characters; split it"
                 )
-            if "\0" in block:
-                number = next(number for number, text in enumerate(texts, first) if "\0" in text)
-                raise InputError(f"{path}, line {number}: holds a NUL byte; save it as UTF-8 text")
             yield from enumerate(lines if keep_ends else texts, first)
             first += len(lines)
 
@@ -83,10 +105,11 @@ def parse_json(text: str | bytearray, path: PathLike, first_line_number: int = 1
 
 def read_whole(path: PathLike) -> bytearray:
     """A text file as UTF-8 bytes, which can take a quarter of the memory of a string."""
-    data, length = bytearray(), 0
-    with open_text(path) as file:
+    data, length, line = bytearray(), 0, 1
+    with _open_text(path) as file:
         while piece := file.read(MAX_LINE):
-            data += piece.encode()
+            data += _encoded(piece, path, line)
+            line += piece.count("\n")
             if (length := length + len(piece)) > MAX_JSON:
                 raise InputError(f"{path}: longer than {MAX_JSON:,} characters; split it into several files")
     return data

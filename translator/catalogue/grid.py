@@ -1,13 +1,17 @@
 """Catalogues with a header row: where the added columns go."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
+from pathlib import Path
+from typing import Any
 
-from ...indexer.captions import cell_text
-from ...indexer.captions.tables import Row, Table, column_key
-from .sheet import Added, Item
+from ...indexer.captions.cells import Row
+from ...indexer.captions.columns import positions
+from ...indexer.captions.tables import Table
+from .sheet import Changes
+
+Placed = Iterator[tuple[int, Mapping[int, Any]]]  # changes, by the position of their column
 
 
 @dataclass(frozen=True)
@@ -15,33 +19,27 @@ class Grid:
     table: Table
 
     @property
-    def has_images(self) -> bool:
-        return "image" in self.table.positions
+    def path(self) -> Path:
+        return self.table.path
 
-    def has_column(self, name: str) -> bool:
-        return column_key(name) in map(column_key, self.table.header)
+    @property
+    def header(self) -> Sequence[Any]:
+        return self.table.header
 
-    def items(self) -> Iterator[Item]:
-        for number, cells in filter(self.table.is_data, self.table.all_rows()):
-            yield Item(number, *(cell_text(self.table.cell(cells, role), "") for role in ("caption", "image")))
+    @property
+    def tab(self) -> str | None:
+        return self.table.sheet.name if self.table.sheet else None
 
-    @cached_property
-    def width(self) -> int:
-        """The number of columns in the header or in the widest row below it."""
-        rows = (cells for number, cells in self._rows_for_width() if number >= self.table.header_number)
-        return max(at + 1 for cells in rows for at, cell in enumerate(cells) if cell is not None)
+    def rows(self) -> Iterator[Row]:
+        return self.table.data_rows()
 
-    def _rows_for_width(self) -> Iterator[Row]:
-        return self.table.all_rows()
+    def places(self, names: Sequence[str], width: int) -> dict[str, int]:
+        """A column that the header lacks goes after the `width` that are in use."""
+        fresh = count(width)
+        return {name: (positions(self.header, [name]) or [next(fresh)])[0] for name in names}
 
-    def changes(self, names: Sequence[str], added: Added) -> Iterator[tuple[int, dict[int, str | float]]]:
-        """For the header and each row of data: its number, and its new cells by position."""
-        keys, fresh = list(map(column_key, self.table.header)), count(self.width)
-        places = [keys.index(column_key(name)) if self.has_column(name) else next(fresh) for name in names]
+    def placed(self, headings: Mapping[int, str], places: Mapping[str, int], changes: Changes) -> Placed:
         if self.table.header_number:
-            yield (
-                self.table.header_number,
-                {at: name for at, name in zip(places, names, strict=True) if at >= self.width},
-            )
-        for number, cells in added:
-            yield number, dict(zip(places, cells, strict=True))
+            yield self.table.header_number, headings
+        for number, cells in changes:
+            yield number, {places[name]: cell for name, cell in cells.items()}

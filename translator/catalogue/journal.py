@@ -1,65 +1,46 @@
-"""What has been done towards one output file, kept in the cache so that an interrupted run can resume."""
+"""Finished translations, kept in the cache so that no run has to repeat them."""
 
-import hashlib
 import sqlite3
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import orjson
 
 from ...indexer.runtime.cache import cache_folder
-from ...indexer.runtime.errors import InputError, StoreError
-from ...indexer.runtime.files import file_digest
+from ...indexer.runtime.errors import StoreError
 
-_WRITTEN, _SETTINGS = "written", "settings"
+_KEPT_FOR = 90 * 24 * 3600  # seconds
 
 
 @dataclass(frozen=True)
 class Journal:
-    """Entries are keyed by their content, so an edited row or picture is simply one that has not been done."""
+    """A translation's key is a hash of all that it depends on, so runs that share a journal never mix their work."""
 
     _database: sqlite3.Connection
 
-    def get(self, *key: Any) -> Any:
-        row = self._database.execute("SELECT value FROM entries WHERE key = ?", (_key(key),)).fetchone()
+    def get(self, key: str) -> Any:
+        row = self._database.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
         return row and orjson.loads(row[0])
 
-    def put(self, entries: Iterable[tuple[tuple[Any, ...], Any]]) -> None:
+    def put(self, entries: Iterable[tuple[str, Iterable[Any]]]) -> None:
+        rows = [(key, orjson.dumps(list(value)), time.time()) for key, value in entries]
         with self._database:
-            rows = ((_key(key), orjson.dumps(value)) for key, value in entries)
-            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
-
-    def start(self, settings: str) -> None:
-        """Forget the work that was done under other settings."""
-        if self.get(_SETTINGS) != settings:
-            with self._database:
-                self._database.execute("DELETE FROM entries WHERE key != ?", (_key((_WRITTEN,)),))
-            self.put([((_SETTINGS,), settings)])
-
-    def check_unedited(self, output: Path) -> None:
-        if output.exists() and file_digest(output).hex() not in (self.get(_WRITTEN) or ()):
-            raise InputError(f"{output}: exists, and is not as pivots left it; add --overwrite or choose another name")
-
-    def will_write(self, digest: bytes) -> None:
-        """Noted before the file is replaced, and with the last one, so that a crash in between does no harm."""
-        self.put([((_WRITTEN,), [digest.hex(), *(self.get(_WRITTEN) or ())[:1]])])
-
-
-def _key(parts: tuple[Any, ...]) -> bytes:
-    return hashlib.sha256(orjson.dumps(parts)).digest()[:16]
+            self._database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
 
 
 @contextmanager
-def open_journal(output: Path | None) -> Iterator[Journal]:
-    """Without an output file, the journal goes when it is closed."""
-    name = hashlib.sha256(bytes(output.resolve())).hexdigest()[:24] if output else None
-    path = cache_folder("catalogues") / f"{name}.sqlite" if name else ""
+def open_journal(lasting: bool) -> Iterator[Journal]:
+    """One that is not `lasting` goes when it is closed."""
+    path = cache_folder("catalogues") / "journal.sqlite" if lasting else ""
     try:
         with closing(sqlite3.connect(path, timeout=60)) as database:
-            database.execute("CREATE TABLE IF NOT EXISTS entries (key PRIMARY KEY, value)")
+            with database:
+                database.execute("CREATE TABLE IF NOT EXISTS entries (key PRIMARY KEY, value, written)")
+                database.execute("DELETE FROM entries WHERE written < ?", (time.time() - _KEPT_FOR,))
             yield Journal(database)
     except sqlite3.Error as error:
-        raise StoreError(f"{path}: {error}; free some space, or delete the file to start again") from None
+        place = path or "the temporary folder"
+        raise StoreError(f"{place}: {error}; free some space, delete the file or set PIVOTS_CACHE") from None

@@ -1,4 +1,4 @@
-"""Telling whether the work in a journal was done under the settings of this run."""
+"""Telling whether a finished row was done under the settings of this run."""
 
 import hashlib
 import os
@@ -17,16 +17,17 @@ from ..pipeline import Translator
 
 
 def settings_digest(translator: Translator, source_language: str | None) -> str:
-    """Of everything but the rows that a translation depends on."""
+    """Of everything but the rows that a translation depends on. An index is the same one after edits."""
     options, reranker = translator.options, translator.reranker
     functions = [getattr(feature.compute, "__code__", None) for feature in reranker.extra.values()]
     code = [Path(function.co_filename) for function in functions if function]
+    manifest = reranker.collection.manifest
     parts = [
         metadata.version("caption-pivots"),
-        reranker.collection.manifest.to_json(),
+        [manifest.tag, manifest.encoder, manifest.encoder_digest, *(entry.place for entry in manifest.inputs[:1])],
         asdict(reranker.weights),
         [source_language, options.beam, options.mvn, options.mvd, options.own_captions, options.proposals],
-        options.target_language,
+        [options.target_language, options.encoder],
         list(map(_model_identity, (options.model, options.bilingual, reranker.encoders.sentences.name))),
         [file_digest(path).hex() for path in (*reranker_files(options), *code) if path.is_file()],
     ]

@@ -1,26 +1,33 @@
 """What the formats of a catalogue have in common."""
 
-from collections.abc import Iterator, Sequence
-from typing import IO, NamedTuple, Protocol
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any, Protocol
 
-Added = Iterator[tuple[int, Sequence[str | float]]]  # the number of each item in turn, and the cells that it gains
+from ...indexer.captions.cells import Row
+
+Changes = Iterator[tuple[int, Mapping[str, Any]]]  # the number of each row in turn, and its new cells by column
 
 
-class Item(NamedTuple):
-    number: int  # of the line or row
-    caption: str
-    image: str
+class Verbatim(str):
+    """Text that the user put into a table, and that goes back as it is even if it looks like a formula."""
 
 
 class Sheet(Protocol):
     """A catalogue file, which is read as often as needed and never held in memory."""
 
     @property
-    def has_images(self) -> bool: ...
+    def path(self) -> Path: ...
 
-    def has_column(self, name: str) -> bool: ...
+    @property
+    def header(self) -> Sequence[Any]: ...
 
-    def items(self) -> Iterator[Item]: ...
+    @property
+    def tab(self) -> str | None:
+        """Its name within a workbook."""
 
-    def write(self, file: IO[bytes], names: Sequence[str], added: Added) -> None:
-        """Copy the file, with the `added` cells under `names`. A column of such a name is replaced."""
+    def rows(self) -> Iterator[Row]:
+        """Those that hold data."""
+
+    def write(self, file: IO[bytes], names: Sequence[str], changes: Changes) -> None:
+        """Copy the file with `changes` to the columns `names`, of which those that it lacks are added."""

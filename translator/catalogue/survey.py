@@ -1,40 +1,57 @@
 """What must be known of a catalogue's rows before the first is translated."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
+from ...indexer.captions.cells import cell_at, cell_fault
 from ...indexer.runtime.errors import InputError
 from ..segment import check_source
-from .sheet import Item, Sheet
+from .formats import Catalogue, Line
 
 _MOST_EXAMPLES = 200
 
 
-class Survey(NamedTuple):
-    rows: int
-    captions: int  # rows whose caption is not blank
-    examples: list[str]  # captions from all over the table, to guess their language from
+@dataclass
+class Survey:
+    rows: int = 0
+    captioned: int = 0  # rows with a caption
+    captions: int = 0  # cells that are not blank
+    columns: set[int] = field(default_factory=set)  # of captions, that have any
+    pictures: dict[str, None] = field(default_factory=dict)  # the names, in order
+    examples: list[str] = field(default_factory=list)  # captions from all over the table, to guess their language from
 
 
-def survey(sheet: Sheet, name: str) -> Survey:
+def survey(catalogue: Catalogue) -> Survey:
     """Checks every caption. Their number is not known beforehand, so the examples are thinned out as they come."""
-    rows, captions, step = 0, 0, 1
-    examples: list[str] = []
-    for item in sheet.items():
-        rows += 1
-        if check_source(item.caption, f"{name}, row {item.number}").strip():
-            if captions % step == 0:
-                examples.append(item.caption)
-            if len(examples) > _MOST_EXAMPLES:
-                examples, step = examples[::2], 2 * step
-            captions += 1
-    if not captions:
-        raise InputError(f"{name}: its caption column is empty; name another with --caption-column")
-    return Survey(rows, captions, examples)
+    found, step, path, fault = Survey(), 1, catalogue.sheet.path, ""
+    for line in catalogue.lines():
+        captions = dict(_captions(catalogue, line))
+        found.rows += 1
+        found.captioned += bool(captions)
+        found.columns.update(captions)
+        found.pictures.update({line.image: None} if line.image else {})
+        fault = fault or cell_fault(cell_at(line.cells, catalogue.layout.captions[0]))
+        for caption in captions.values():
+            check_source(caption, f"{path}, row {line.number}")
+            if found.captions % step == 0:
+                found.examples.append(caption)
+            if len(found.examples) > _MOST_EXAMPLES:
+                found.examples, step = found.examples[::2], 2 * step
+            found.captions += 1
+    if fault and not found.captions:
+        raise InputError(f"{path}: has {fault} in place of its captions; open and save it in a spreadsheet")
+    if not found.captions:
+        raise InputError(f"{path}: its caption column is empty; name another with --caption-column")
+    return found
 
 
-def spread(sheet: Sheet, captions: int, count: int) -> list[Item]:
-    """`count` of the `captions` rows that have one, at even steps from the first."""
-    count = min(count, captions)
-    wanted = {at * captions // count for at in range(count)}
-    filled = (item for item in sheet.items() if item.caption.strip())
-    return [item for at, item in enumerate(filled) if at in wanted]
+def spread(catalogue: Catalogue, captioned: int, count: int) -> list[Line]:
+    """`count` of the `captioned` rows that have a caption, at even steps from the first."""
+    count = min(count, captioned)
+    wanted = {at * captioned // count for at in range(count)}
+    filled = (line for line in catalogue.lines() if any(_captions(catalogue, line)))
+    return [line for at, line in enumerate(filled) if at in wanted]
+
+
+def _captions(catalogue: Catalogue, line: Line) -> Iterator[tuple[int, str]]:
+    return ((at, text) for at in catalogue.layout.captions if (text := catalogue.text(line, at)).strip())

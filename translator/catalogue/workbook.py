@@ -1,113 +1,133 @@
 """XLSX catalogues.
 
 Loading a workbook and saving it again would drop its charts, pictures and cached results. So every part of the
-file is copied as it is, and the new cells are put into the sheet's XML as it streams by.
+file is copied as it is, but for the sheet and the few small parts that describe its columns and formulas.
 """
 
-import re
 import shutil
 import xml.sax
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from typing import IO, Any
-from xml.sax.saxutils import XMLGenerator
+from xml.dom import minidom
 
-from openpyxl import load_workbook
-from openpyxl.utils.cell import column_index_from_string, get_column_letter
+from openpyxl.packaging.relationship import get_dependents, get_rels_path
+from openpyxl.utils.cell import range_boundaries
 
+from ...indexer.captions.cells import cell_at
+from ...indexer.runtime.progress import log
 from .grid import Grid
-from .sheet import Added
+from .sheet import Changes
+from .sheet_xml import SheetCopier, widened
 
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CALCULATION_ORDER = "calcChain.xml"
 
 
 class Workbook(Grid):
-    def _rows_for_width(self) -> Iterator[tuple[int, Sequence[Any]]]:
-        """Rows are read with their formulas, since one that was never calculated would pass for an empty cell."""
-        book = load_workbook(self.table.path, read_only=True)
-        try:
-            book.worksheets[0].reset_dimensions()
-            yield from enumerate(book.worksheets[0].iter_rows(values_only=True), 1)
-        finally:
-            book.close()
-
-    def write(self, file: IO[bytes], names: Sequence[str], added: Added) -> None:
-        book = load_workbook(self.table.path, read_only=True)
-        sheet = book.worksheets[0]._worksheet_path
-        book.close()
-        with zipfile.ZipFile(self.table.path) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
+    def write(self, file: IO[bytes], names: Sequence[str], changes: Changes) -> None:
+        sheet, header_row = self.table.sheet, self.table.header_number
+        assert sheet
+        width = sheet.width(header_row)
+        places = self.places(names, width)
+        added = {at: name for name, at in places.items() if at >= width}
+        with zipfile.ZipFile(self.path) as old, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as new:
+            parts, headings = _Parts(old), dict(added)
+            if added:
+                _widen_filter_name(parts, sheet.name, max(added) + 1)
+                headings |= self._widen_table(parts, sheet.part, added)
+            may_replace_formulas = len(added) < len(places)
+            if may_replace_formulas:
+                _forget_calculations(parts)
             for part in old.infolist():
-                large = part.file_size > 1 << 29
-                with old.open(part) as source, new.open(part.filename, "w", force_zip64=large) as target:
-                    if part.filename == sheet:
-                        xml.sax.parse(source, _SheetCopier(target, self.changes(names, added), self.width + len(names)))
+                if may_replace_formulas and part.filename.endswith(_CALCULATION_ORDER):
+                    continue
+                with (
+                    old.open(part) as source,
+                    new.open(part.filename, "w", force_zip64=part.file_size > 1 << 29) as target,
+                ):
+                    if part.filename == sheet.part:
+                        placed = self.placed(headings, places, changes)
+                        xml.sax.parse(source, SheetCopier(target, placed, header_row, [at + 1 for at in added]))
+                    elif part.filename in parts.edited:
+                        target.write(parts.document(part.filename).toxml("utf-8"))
                     else:
                         shutil.copyfileobj(source, target)
 
+    def _widen_table(self, parts: "_Parts", sheet: str, added: dict[int, str]) -> dict[int, str]:
+        """Let an Excel Table take in the added columns, and any before them. Returns the headings that those lacked."""
+        ends = {}
+        for name in parts.tables_of(sheet):
+            _, top, right, _ = range_boundaries(parts.document(name).documentElement.getAttribute("ref"))
+            if top == self.table.header_number:
+                ends[name] = right
+        if not ends:
+            return {}
+        name = max(ends, key=ends.__getitem__)
+        between = {at: cell_at(self.header, at) for at in range(ends[name], min(added))}
+        lacking = {at: f"Column{at + 1}" for at, heading in between.items() if heading is None}
+        headings = list((between | lacking | added).values())
+        columns = parts.document(name).getElementsByTagNameNS("*", "tableColumn")
+        taken = [column.getAttribute("name") for column in columns] + headings
+        if len({heading.casefold() for heading in taken if isinstance(heading, str)}) < len(taken):
+            log.warning(f"{self.path}: its Table cannot take in the columns beside it; resize it before you sort it.")
+            return {}
+        first_id = 1 + max(int(column.getAttribute("id")) for column in columns)
+        for number, heading in enumerate(headings, first_id):
+            column = columns[0].parentNode.appendChild(parts.document(name).createElement(columns[0].tagName))
+            column.setAttribute("id", str(number))
+            column.setAttribute("name", heading)
+        columns[0].parentNode.setAttribute("count", str(len(taken)))
+        for _, element in parts.elements(name, "table", "autoFilter", "sortState"):
+            element.setAttribute("ref", widened(element.getAttribute("ref"), max(added) + 1))
+        parts.edited.add(name)
+        return lacking
 
-class _SheetCopier(XMLGenerator):
-    def __init__(self, target: Any, changes: Iterator[tuple[int, Mapping[int, str | float]]], width: int) -> None:
-        super().__init__(target, "utf-8", short_empty_elements=True)
-        self._changes, self._width = changes, width
-        self._next = next(changes, None)
-        self._pending: dict[int, str | float] = {}
-        self._row = self._column = 0
-        self._prefix, self._replacing = "", False
 
-    def startElement(self, name: str, attrs: Any) -> None:
-        local, attributes = name.rpartition(":")[2], dict(attrs)
-        if local == "dimension":
-            attributes["ref"] = self._widened(attributes.get("ref", "A1"))
-        elif local == "row":
-            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
-            self._prefix = name.removesuffix(local)
-            attributes.pop("spans", None)
-            if self._next and self._next[0] == self._row:
-                self._pending, self._next = (
-                    {at + 1: value for at, value in self._next[1].items()},
-                    next(self._changes, None),
-                )
-        elif local == "c":
-            letters = attributes.get("r", "").rstrip("0123456789")
-            self._column = column_index_from_string(letters) if letters else self._column + 1
-            self._replacing = self._column in self._pending
-            self._add_up_to(self._column, {"s": attributes["s"]} if self._replacing and "s" in attributes else {})
-        if not self._replacing:
-            super().startElement(name, attributes)  # type: ignore[arg-type]
+class _Parts:
+    """The small parts of a workbook, as documents to edit."""
 
-    def endElement(self, name: str) -> None:
-        local = name.rpartition(":")[2]
-        if local == "row":
-            self._add_up_to(max(self._pending, default=0), {})
-        if not self._replacing:
-            super().endElement(name)
-        self._replacing = self._replacing and local != "c"
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive, self.edited = archive, set[str]()
+        self.document: Any = cache(lambda name: minidom.parseString(archive.read(name)))
 
-    def characters(self, content: str) -> None:
-        if not self._replacing:
-            first, *rest = content.split("\r")
-            super().characters(first)
-            for part in rest:  # written bare, a carriage return would be read back as a line feed
-                super().ignorableWhitespace("&#13;")
-                super().characters(part)
+    def elements(self, ending: str, *tags: str) -> Iterator[tuple[str, Any]]:
+        """Those of the parts whose names end so, each with the name of its part."""
+        for name in (name for name in self._archive.namelist() if name.endswith(ending)):
+            find = partial(self.document(name).getElementsByTagNameNS, "*")
+            yield from ((name, element) for tag in tags for element in find(tag))
 
-    def _add_up_to(self, last: int, style: Mapping[str, str]) -> None:
-        """Write the pending cells up to column `last`. Text goes in inline strings, which never become formulas."""
-        for column in sorted(at for at in self._pending if at <= last):
-            value = self._pending.pop(column)
-            cell = {"r": f"{get_column_letter(column)}{self._row}", **(style if column == last else {})}
-            path = [("c", cell), ("v", {})]
-            if isinstance(value, str):
-                path = [("c", cell | {"t": "inlineStr"}), ("is", {}), ("t", {"xml:space": "preserve"})]
-            path = path[:1] if value == "" else path
-            for tag, attributes in path:
-                super().startElement(self._prefix + tag, attributes if value != "" else cell)  # type: ignore[arg-type]
-            super().characters(_NOT_IN_XML.sub("", value) if isinstance(value, str) else f"{value:.3f}")
-            for tag, _ in reversed(path):
-                super().endElement(self._prefix + tag)
+    def tables_of(self, sheet: str) -> list[str]:
+        if get_rels_path(sheet) not in self._archive.namelist():
+            return []
+        return [
+            link.target for link in get_dependents(self._archive, get_rels_path(sheet)) if link.Type.endswith("/table")
+        ]
 
-    def _widened(self, reference: str) -> str:
-        match = re.fullmatch(r"(\w+):([A-Z]+)(\d+)", reference)
-        if not match:
-            return reference
-        return f"{match[1]}:{get_column_letter(max(column_index_from_string(match[2]), self._width))}{match[3]}"
+
+def _widen_filter_name(parts: _Parts, sheet: str, last: int) -> None:
+    """An AutoFilter's range is also kept under a hidden name, which is the one that LibreOffice reads."""
+    position = [element.getAttribute("name") for _, element in parts.elements("workbook.xml", "sheet")].index(sheet)
+    for part, element in parts.elements("workbook.xml", "definedName"):
+        if (element.getAttribute("name"), element.getAttribute("localSheetId")) == (
+            "_xlnm._FilterDatabase",
+            str(position),
+        ):
+            element.firstChild.data = widened(element.firstChild.data, last)
+            parts.edited.add(part)
+
+
+def _forget_calculations(parts: _Parts) -> None:
+    """Excel calls a file damaged whose order of calculation lists a cell without a formula, and makes a new order."""
+    for ending, tag, attribute in (
+        ("[Content_Types].xml", "Override", "PartName"),
+        ("workbook.xml.rels", "Relationship", "Target"),
+    ):
+        for part, element in parts.elements(ending, tag):
+            if element.getAttribute(attribute).endswith(_CALCULATION_ORDER):
+                element.parentNode.removeChild(element)
+                parts.edited.add(part)
+    for part, element in parts.elements("workbook.xml", "calcPr"):
+        if element.getAttribute("fullCalcOnLoad") != "1":
+            element.setAttribute("fullCalcOnLoad", "1")
+            parts.edited.add(part)

@@ -1,9 +1,12 @@
 """What a run writes besides its translations."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
 
 import orjson
 
@@ -11,12 +14,11 @@ from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.files import PathLike, as_paths
 from ...indexer.runtime.outputs import write_output
 from ...indexer.runtime.progress import log
+from ..catalogue.rows import Record
 from ..explain.account import Account, account_of
 from ..formats.writing import moses_lines
 from ..pipeline import Translator
 from ..rerank.translation import Translation
-
-Record = Callable[[int, Translation], None]  # takes each segment's position and translation, in order
 
 SHOWN_PIVOTS = 10
 
@@ -41,6 +43,17 @@ class Outputs:
     @property
     def files(self) -> list[PathLike | None]:
         return [self.explain, self.nbest_out, self.report]
+
+    def for_language(self, language: str, languages: int) -> Self:
+        explain, lists, report = (file and for_language(file, language, languages) for file in self.files)
+        return replace(self, explain=explain, nbest_out=lists, report=report)
+
+
+def for_language(path: PathLike, language: str, languages: int) -> Path:
+    """The name of a file that is written once for each of the `languages` of a run."""
+    if languages > 1 and "{language}" not in os.fspath(path):
+        raise InputError(f"{path}: is written for each language; put {{language}} into its name")
+    return Path(os.fspath(path).replace("{language}", language))
 
 
 @contextmanager

@@ -58,7 +58,8 @@ def read_segments(files: AlignedFiles, translator: Translator) -> tuple[list[Seg
     blank = [""] * len(lists)
     lines = enumerate(columns.pop(0) if files.source else blank, 1)
     sources = [check_source(line, f"{files.source}, line {number}") for number, line in lines]
-    names = map(image_name, columns.pop(0) if files.image_list else blank)
+    names = list(map(image_name, columns.pop(0) if files.image_list else blank))
+    translator.pictures.expect(names)
     pictures = checked_pictures(translator, [Picture(name) if name else None for name in names], files.image_list)
     language = translator.language_of(list(map(Segment, sources, pictures, lists)))
     return list(map(Segment, sources, pictures, lists, repeat(language))), columns
@@ -70,14 +71,15 @@ def checked_pictures(
     """The pictures of a run, unless the method could use none of them."""
     options, reranker = translator.options, translator.reranker
     method, required = reranker.weights.method, reranker.method.requires
-    if not listed_in and (options.images or options.vectors or options.instances or options.detect):
+    are_given = options.images or options.vectors or options.fetch or options.fetch_private
+    if not listed_in and (are_given or options.instances or options.detect):
         raise InputError("the pictures of the segments are not named; add --image-list, with a name per line")
     if required in (Basis.PICTURE, Basis.CATEGORIES) and not listed_in:
         raise InputError(f"{method} needs the segments' pictures; add --image-list, or use --method txt")
     if required is Basis.PICTURE and not reranker.finds_neighbours:
         raise InputError("the index has no image vectors; index with --images or --vectors, or use --method txt")
-    if listed_in and reranker.finds_neighbours and not (options.images or options.vectors):
-        raise InputError(f"{listed_in}: its pictures are not given; add --images or --vectors")
+    if listed_in and reranker.finds_neighbours and not are_given:
+        raise InputError(f"{listed_in}: its pictures are not given; add --images, --vectors or --fetch")
     pictures = translator.find_pictures(images)
     found = list(filter(None, pictures))
     if reranker.needs_vectors:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO
 
+from ...indexer.captions.picture_names import is_address
 from ...indexer.pictures.picture import Picture
 from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.files import PathLike, as_paths
@@ -41,7 +42,7 @@ def translate(job: TranslateJob) -> list[str]:
         raise InputError("--lowercase and --tokenize are for the scores of a report; add --report and --ref")
     target = job.output if isinstance(job.output, str | os.PathLike) else None
     check_outputs([target, job.save_nbest, *job.files], [job.image, *input_files(job)], job.overwrite)
-    if job.image and not (job.images or job.vectors):
+    if job.image and not (job.images or job.vectors or is_address(os.fspath(job.image))):
         job = replace(job, images=Path(job.image).parent, image=Path(job.image).name)
     translator = Translator.of(job)
     read = _read_single if job.caption is not None or job.image else read_segments

@@ -8,7 +8,9 @@ from typing import Any
 
 from langcodes import Language
 
-from ...indexer.captions.tables import Row, Table, column_key, quoting_of, top_rows_by_delimiter
+from ...indexer.captions.cells import Row, cell_at, filled
+from ...indexer.captions.columns import column_key
+from ...indexer.captions.tables import Table, readings
 from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.progress import log, some_of
 from .pairs import Pair, Part
@@ -19,11 +21,11 @@ _ALTERNATIVES = re.compile(r"[,;|\r\n]| / ")
 
 
 def table_pairs(path: Path, source: str, target: str) -> Iterator[Pair]:
-    table = _open(path, source, target)
+    table, (source_at, target_at) = _open(path, source, target)
     seen: Counter[str] = Counter()
     too_long = []
-    for number, cells in filter(table.is_data, table.all_rows()):
-        headwords, words = _terms(table.cell(cells, "source"), source), _terms(table.cell(cells, "target"), target)
+    for number, cells in table.data_rows():
+        headwords, words = _terms(cell_at(cells, source_at), source), _terms(cell_at(cells, target_at), target)
         pairs = [(headword, word) for headword in headwords for word in words]
         short = [pair for pair in pairs if all(term.count(" ") < MAX_WORDS for term in pair)]
         if len(short) < len(pairs):
@@ -40,44 +42,44 @@ def _terms(cell: Any, language: str) -> list[str]:
     return [term for item in _ALTERNATIVES.split(text) if (term := bare(item, language))]
 
 
-def _open(path: Path, source: str, target: str) -> Table:
-    tops = top_rows_by_delimiter(path)
+def _open(path: Path, source: str, target: str) -> tuple[Table, list[int]]:
+    """The table, and the positions of its two languages."""
+    tables = readings(path)
     languages = {"source": source, "target": target}
     names = {role: _names(code, ("en", source, target)) | {role} for role, code in languages.items()}
 
     def columns(cells: Sequence[Any]) -> dict[str, list[int]]:
         return {role: [at for at, cell in enumerate(cells) if _heading(cell) in names[role]] for role in names}
 
-    for delimiter, rows in tops.items():
-        for number, cells in rows:
+    for table in tables:
+        for number, cells in table.top_rows:
             if all((found := columns(cells)).values()):
                 for role, places in found.items():
                     if len(places) > 1:
                         raise InputError(f"{path}, line {number}: two columns are for {languages[role]}; rename one")
-                positions = {role: places[0] for role, places in found.items()}
-                return Table(path, delimiter, quoting_of(path, delimiter), number, cells, positions)
+                return table.headed(number, cells), [places[0] for places in found.values()]
 
     # Commas also part the translations within a cell, so another separator wins a tie.
-    delimiter = max(
-        tops, key=lambda mark: (sum(len(_filled(row)) == 2 for row in tops[mark]), mark == "\t", mark != ",")
+    table = max(
+        tables,
+        key=lambda t: (
+            sum(len(filled(cells)) == 2 for _, cells in t.top_rows),
+            t.delimiter == "\t",
+            t.delimiter != ",",
+        ),
     )
-    rows = [row for row in tops[delimiter] if len(_filled(row)) > 1]
-    if not rows or len(places := _filled(rows[0])) > 2 or _is_header(rows[0], set().union(*names.values())):
+    rows = [row for row in table.top_rows if len(filled(row[1])) > 1]
+    if not rows or len(places := filled(rows[0][1])) > 2 or _is_header(rows[0], set().union(*names.values())):
         raise InputError(
             f"{path}: no columns for {source} and {target}; start it with the header {source},{target}, "
             "or give it just two columns of words"
         )
-    header = [None] * (places[1] + 1)
-    return Table(path, delimiter, quoting_of(path, delimiter), 0, header, dict(zip(languages, places, strict=True)))
-
-
-def _filled(row: Row) -> list[int]:
-    return [at for at, cell in enumerate(row[1]) if cell is not None and str(cell).strip()]
+    return table.headed(0, [None] * (places[1] + 1)), places
 
 
 def _is_header(row: Row, names: set[str]) -> bool:
     """Whether a row names languages, though not both of ours."""
-    headings = [_heading(row[1][at]) for at in _filled(row)]
+    headings = [_heading(row[1][at]) for at in filled(row[1])]
     codes = all(len(heading) == 2 and heading.isascii() and heading.isalpha() for heading in headings)
     if codes and all(Language.get(heading).is_valid() for heading in headings):
         return True

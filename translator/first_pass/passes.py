@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from ...indexer.runtime.errors import InputError, ModelError
 from ...indexer.runtime.files import PathLike
 from ...indexer.runtime.progress import log
+from ...indexer.runtime.sharing import shared
 from ..segment import Hypothesis
 from . import MAX_BEAM, FirstPass
 from .chain import FIRST_BEAM, ThroughEnglish
@@ -29,7 +30,7 @@ class FirstPasses:
         if not isinstance(model, str | os.PathLike | FirstPass | None):
             raise InputError(f"model is a {type(model).__name__}; give a name, a folder or an object with `decode`")
         self._model, self.target, self._beam, self._device = model, target_language, beam, device
-        self._converted: dict[str, ConvertedModel] = {}
+        self._converted = shared(dict[str, ConvertedModel])
         self._passes: dict[str | None, FirstPass] = {}
         self._lists: LRUCache = LRUCache(_REMEMBERED, lambda entries: min(len(entries) + 1, _REMEMBERED))
         self._lock = threading.RLock()

@@ -11,8 +11,8 @@ from skimage import data as photographs
 import pivots
 from pivots import InputError, ModelError
 from pivots.indexer.pictures import cache
+from pivots.indexer.pictures.decoding import decode_picture
 from pivots.indexer.pictures.encoder import DEFAULT_ENCODER, ImageEncoder
-from pivots.indexer.pictures.folders import decode_picture
 from pivots.indexer.pictures.vector_file import read_vectors
 
 

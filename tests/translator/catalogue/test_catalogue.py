@@ -1,36 +1,25 @@
 import bz2
-import csv
 import gzip
 import io
 import json
 import lzma
 import os
-import zipfile
 from types import SimpleNamespace
 
 import pytest
-from openpyxl import Workbook, load_workbook
-from openpyxl.chart import BarChart, Reference
-from openpyxl.styles import Font
+from catalogues import PLAIN, read, with_cells
 from samples import as_options
 
 import pivots
 from pivots import Columns, Hypothesis, InputError
 from pivots.translator.catalogue import rows
-from pivots.translator.catalogue.formats import open_sheet
+from pivots.translator.catalogue.formats import Catalogue, open_sheet
 from pivots.translator.catalogue.survey import survey
 from pivots.translator.first_pass.neural import NeuralFirstPass
 from pivots.translator.first_pass.passes import FirstPasses
 
 OPTIONS = {"model": "google-t5/t5-small", "source_language": "en", "target_language": "de", "method": "fast", "beam": 2}
-PLAIN = {"target_language": "de", "method": "decoder", "source_language": "en"}
 TABLE = "id,caption\n1,A dog runs.\n2,\n3,A dog runs.\n4,The house is small.\n5,A red chair.\n"
-
-
-def with_cells(path, cells, names=("t", "c")):
-    file, sheet = io.BytesIO(), open_sheet(path, Columns())
-    sheet.write(file, names, zip((item.number for item in sheet.items()), cells, strict=True))
-    return file.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -42,6 +31,7 @@ def with_cells(path, cells, names=("t", "c")):
             '\ufeffShop\r\n\r\n"id",caption,x,t,c\r\n007,"a\r\nb",=1+1,"x, ""y""",0.500\r\n,,\r\n1.50, c,,\'=A1,0.250',
         ),
         ("c.csv", "caption;x\na;1,5\nb;\n\n", 'caption;x;t;c\na;1,5;"x, ""y""";0,500\nb;;\'=A1;0,250\n\n'),
+        ("c.csv", "caption\na, b\nc\n", 'caption,t,c\n"a, b","x, ""y""",0.500\nc,\'=A1,0.250\n'),
         ("c.tsv", 'id\tcaption\n1\t"a" b\n2\tc\n', 'id\tcaption\tt\tc\n1\t"a" b\tx, "y"\t0.500\n2\tc\t\'=A1\t0.250\n'),
         ("c.csv", 'caption,T,z\na,old,"1,5"\nb\n', 'caption,T,z,c\na,"x, ""y""","1,5",0.500\nb,\'=A1,,0.250\n'),
         (
@@ -55,42 +45,12 @@ def test_text_tables_keep_every_character(write, name, before, after):
     assert with_cells(write(name, before), [('x, "y"', 0.5), ("=A1", 0.25)]).decode() == after
 
 
-def test_a_workbook_keeps_its_formulas_styles_charts_and_other_sheets(tmp_path):
-    book = Workbook()
-    sheet = book.active
-    for row in [["Spring"], ["caption", "t", "price"], ["a <b>", "old", 1.5, "=C3*2"], [], ["c", None, 2]]:
-        sheet.append(row)
-    sheet["A3"].font = sheet["B3"].font = sheet["H3"].font = Font(bold=True)
-    chart = BarChart()
-    chart.add_data(Reference(sheet, 3, 3, 3, 5))
-    sheet.add_chart(chart)
-    book.create_sheet("Notes").append(["kept"])
-    book.save(tmp_path / "c.xlsx")
-
-    written = io.BytesIO(with_cells(tmp_path / "c.xlsx", [("=HYPERLINK(1) & <x>\x00", 0.5), ("", "")]))
-    result = load_workbook(written).active
-    assert [list(row[:5]) for row in result.values][1:] == [
-        ["caption", "t", "price", None, "c"],
-        ["a <b>", "=HYPERLINK(1) & <x>", 1.5, "=C3*2", 0.5],
-        [None] * 5,
-        ["c", None, 2, None, None],
-    ]
-    assert (result["B3"].data_type, result["D3"].data_type) == ("s", "f")
-    assert all(result[cell].font.bold for cell in ("A3", "B3", "H3"))
-    with zipfile.ZipFile(tmp_path / "c.xlsx") as old, zipfile.ZipFile(written) as new:
-        assert [name for name in old.namelist() if old.read(name) != new.read(name)] == ["xl/worksheets/sheet1.xml"]
-
-
 @pytest.fixture
 def decoded(monkeypatch):
     """Every caption that the model is asked for."""
     asked, decode = [], NeuralFirstPass.decode
     monkeypatch.setattr(NeuralFirstPass, "decode", lambda self, sources: asked.extend(sources) or decode(self, sources))
     return asked
-
-
-def read(path):
-    return list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
 
 
 def test_blank_rows_stay_blank_and_repeats_are_decoded_once(write, tmp_path, decoded, monkeypatch):
@@ -106,7 +66,7 @@ def test_blank_rows_stay_blank_and_repeats_are_decoded_once(write, tmp_path, dec
     assert (summary.captions, summary.flagged, len(decoded)) == (5, 1, 4)
     assert "Hund" in result[0]["translation"] == result[2]["translation"]
     assert "Haus" in result[3]["translation"]
-    assert list(result[1].values()) == ["2", "", "", "", ""]
+    assert list(result[1].values()) == ["2", *[""] * 6]
     assert 0 < float(result[0]["translation_confidence"]) < 1
     assert [row["translation_flag"] for row in result] == [""] * 5 + ["missing: 7"]
 
@@ -138,22 +98,6 @@ def test_an_interrupted_run_resumes_unless_its_inputs_changed(write, tmp_path, d
     assert len(decoded_by(beam=3)) == 4
 
 
-def test_nothing_is_overwritten_unasked(write, tmp_path):
-    table, output = write("c.csv", TABLE), tmp_path / "out.csv"
-    pivots.translate_table(table, output, **OPTIONS)
-    fresh = output.read_text()
-    output.write_text(fresh.replace("Hund", "Dackel"))
-    with pytest.raises(InputError, match="not as pivots left it"):
-        pivots.translate_table(table, output, **OPTIONS)
-    with pytest.raises(InputError, match="has a column 'translation' already"):
-        pivots.translate_table(output, tmp_path / "again.csv", **OPTIONS)
-    with pytest.raises(InputError, match="already an input"):
-        pivots.translate_table(table, table, **OPTIONS, overwrite=True)
-    assert "Dackel" in output.read_text()
-    pivots.translate_table(output, tmp_path / "again.csv", **OPTIONS, overwrite=True)
-    assert (tmp_path / "again.csv").read_text() == fresh
-
-
 def test_a_sample_previews_and_writes_nothing(write, run, tmp_path):
     records = "".join(json.dumps({"Titel": f"The man has {n} dogs."}) + "\n" for n in range(10, 50))
     options = [*as_options(OPTIONS), "--table", write("c.jsonl", records), "--caption-column", "titel"]
@@ -175,19 +119,6 @@ def test_each_row_gets_its_own_picture(park, write, tmp_path, caplog):
     assert [record["pivots"][0]["image"] for record in records[::3]] == ["ball1.jpg", "tennis1.jpg"]
     with pytest.raises(InputError, match="has none of the pictures"):
         pivots.translate_table(table, tmp_path / "out.csv", **options)
-
-
-@pytest.fixture
-def shouted(monkeypatch):
-    """Puts capitals in the place of a model, and lists the captions that it is asked for."""
-    asked = []
-
-    def decode(sources):
-        asked.extend(sources)
-        return [[Hypothesis(source.upper(), 0)] for source in sources]
-
-    monkeypatch.setattr(FirstPasses, "for_language", lambda *_: SimpleNamespace(decode=decode))
-    return asked
 
 
 def numbered(count):
@@ -213,7 +144,7 @@ def test_a_repeat_within_a_batch_counts_as_reused(write, shouted):
 
 @pytest.mark.parametrize(("count", "wanted"), [(200, range(200)), (399, range(0, 399, 2)), (1000, range(0, 1000, 8))])
 def test_the_language_is_guessed_from_all_over_the_table(write, count, wanted):
-    found = survey(open_sheet(write("c.csv", numbered(count)), Columns()), "c.csv")
+    found = survey(Catalogue.of(open_sheet(write("c.csv", numbered(count)), Columns()), Columns()))
     assert (found.captions, found.examples) == (count, list(map(str, wanted)))
 
 
@@ -237,7 +168,8 @@ def test_a_pipe_as_the_output_is_refused(write, tmp_path):
 
 
 def test_a_field_without_a_name_is_no_picture(write):
-    assert list(open_sheet(write("c.jsonl", '{"": 7, "caption": "a"}'), Columns()).items()) == [(1, "a", "")]
+    sheet = open_sheet(write("c.jsonl", '{"": 7, "caption": "a"}'), Columns())
+    assert [line.image for line in Catalogue.of(sheet, Columns(image="")).lines()] == [""]
 
 
 @pytest.mark.parametrize(
@@ -263,3 +195,44 @@ def test_a_name_that_leads_out_of_the_folder_is_a_missing_picture(write, tmp_pat
     summary = pivots.translate_table(table, tmp_path / "out.csv", **PLAIN)
     assert "outside the image folder" in summary.faults["../outside.jpg"]
     assert read(tmp_path / "out.csv")[-1]["translation"] == "B"
+
+
+def test_a_private_table_has_private_outputs(write, tmp_path, shouted):
+    table, outputs = write("c.csv", TABLE), [tmp_path / name for name in ("out.csv", "import.csv", "why.jsonl")]
+    table.chmod(0o600)
+    pivots.translate_table(table, outputs[0], in_place=outputs[1], explain=outputs[2], **PLAIN)
+    assert [path.stat().st_mode & 0o777 for path in outputs] == [0o600] * 3
+
+
+def test_of_two_runs_on_one_output_the_slower_is_refused(write, tmp_path, monkeypatch):
+    files = write("c.csv", TABLE), tmp_path / "out.csv"
+
+    def lower(sources):
+        return [[Hypothesis(source.lower(), 0)] for source in sources]
+
+    def upper(sources):
+        monkeypatch.setattr(FirstPasses, "for_language", lambda *_: SimpleNamespace(decode=lower))
+        pivots.translate_table(*files, **PLAIN, beam=3)
+        return [[Hypothesis(source.upper(), 0)] for source in sources]
+
+    monkeypatch.setattr(FirstPasses, "for_language", lambda *_: SimpleNamespace(decode=upper))
+    with pytest.raises(InputError, match="was changed during the run"):
+        pivots.translate_table(*files, **PLAIN)
+    assert "dog runs" in read(files[1])[0]["translation"]
+    pivots.translate_table(*files, **PLAIN)
+    assert read(files[1])[0]["translation"] == "A DOG RUNS."
+
+
+def test_numbers_and_codes_are_copied_whatever_the_model_has_learnt(write, tmp_path):
+    pivots.train(
+        write("de", "- 5 Hunde\n4711 - 0815\n"), write("en", "a 5 dogs\n4711 and 0815\n"), tmp_path / "m", "de", "en"
+    )
+    table = write("c.csv", "caption\n-5\n4711-0815\n")
+    pivots.translate_table(table, tmp_path / "out.csv", model=tmp_path / "m", method="decoder")
+    assert [row["translation"] for row in read(tmp_path / "out.csv")] == ["-5", "4711-0815"]
+
+
+@pytest.mark.parametrize("name", ["c.json", "c.parquet"])
+def test_what_cannot_be_written_back_is_refused_by_its_name(write, name):
+    with pytest.raises(InputError, match="can be indexed, but not translated"):
+        pivots.translate_table(write(name, "[]"), io.BytesIO(), **PLAIN)

@@ -7,7 +7,8 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
-from ....indexer.pictures.folders import decode_picture, find_picture
+from ....indexer.pictures.decoding import decode_picture
+from ....indexer.pictures.folders import PictureFiles
 from ....indexer.pictures.picture import Picture
 from ....indexer.runtime.errors import InputError
 from ....indexer.runtime.files import file_digest
@@ -19,7 +20,7 @@ LARGE, SMALL = 240, 96  # pixels on the longer side
 
 class Thumbnails:
     def __init__(self, folders: Sequence[Path]) -> None:
-        self._folders = folders
+        self._folders = [PictureFiles([folder]) for folder in folders]
         self._numbers: dict[tuple[bytes | str, int], int] = {}
         self._wanted: list[tuple[Picture, int]] = []
 
@@ -63,5 +64,5 @@ class Thumbnails:
             yield picture.file
         for folder in self._folders:
             with suppress(InputError):
-                if file := find_picture(picture.name, [folder]):
+                if file := folder.find(picture.name):
                     yield file

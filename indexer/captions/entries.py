@@ -1,0 +1,86 @@
+"""The entries of one file, whatever its kind."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..runtime.errors import InputError
+from ..runtime.files import numbered_lines, read_whole, suffix
+from ..runtime.progress import log, some_of
+from .cells import cell_at, cell_fault, cell_text
+from .coco import read_coco
+from .columns import USUAL_NAMES, Columns, Layout, positions
+from .objects import Placed, json_lines, json_records, parquet_records
+from .records import Entry, caption_text, category_set
+from .tables import Table, open_table
+
+JSON_LINES_ENDINGS = ".jsonl", ".ndjson"
+
+
+def read_entries(path: Path, columns: Columns) -> Iterator[Entry]:
+    kind = suffix(path)
+    if kind == ".json":
+        text = read_whole(path)
+        records = json_records(path, text)
+        return _of_records(records, columns) if records else read_coco(path, text)
+    if kind in JSON_LINES_ENDINGS:
+        return _of_records(json_lines(path), columns)
+    if kind == ".parquet":
+        return _of_records(parquet_records(path, columns), columns)
+    if kind == ".txt" and not _is_table(path, columns):
+        return (Entry("", caption_text(line, f"{path}, line {number}")) for number, line in numbered_lines(path))
+    return _of_table(open_table(path, columns), columns)
+
+
+def _is_table(path: Path, columns: Columns) -> bool:
+    """Whether a .txt file is a table, as spreadsheets and Flickr8k save them, or a caption per line."""
+    try:
+        return columns.names_any or bool(columns.matches("image", open_table(path, columns).header))
+    except InputError:
+        return False
+
+
+def _of_table(table: Table, columns: Columns) -> Iterator[Entry]:
+    layout, faults = columns.locate(table.header, str(table.path)), []
+    captions = _indexed(layout, columns)
+    for (number, cells), image in layout.with_pictures(table.data_rows, table.path):
+        faults += [f"{number} ({fault})" for at in captions if (fault := cell_fault(cell_at(cells, at)))]
+        yield from _of_row(cells, captions, image, layout.category, f"{table.path}, line {number}")
+    if faults:
+        log.warning(f"{table.path}, row {some_of(faults)}: no caption; mend it, and save the file in a spreadsheet.")
+
+
+def _of_records(records: Iterable[Placed], columns: Columns) -> Iterator[Entry]:
+    layout = None
+    for place, record in records:
+        keys, cells = list(record), list(record.values())
+        layout = layout if layout and layout.header == keys else columns.locate(keys, place)
+        yield from _of_row(cells, _indexed(layout, columns), layout.picture(cells, place), layout.category, place)
+
+
+def _indexed(layout: Layout, columns: Columns) -> Sequence[int]:
+    """Of a shop's columns of text only the description, unless others are named."""
+    return layout.captions if columns.caption else layout.captions[:1]
+
+
+def _of_row(
+    cells: Sequence[Any], captions: Sequence[int], image: str, category: int | None, place: str
+) -> Iterator[Entry]:
+    labels = cell_at(cells, category) or []
+    if not isinstance(labels, list):
+        labels = re.split(r"[;,|]", cell_text(labels, place))
+    categories = category_set(cell_text(label, place) for label in labels)
+    for text in _texts([cell_at(cells, at) for at in captions], place):
+        yield Entry(image, caption_text(text, place), categories)
+
+
+def _texts(value: Any, place: str) -> Iterator[str]:
+    """A field may hold several captions, or an object that holds them: `"sentences": [{"raw": …}]`."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _texts(item, place)
+    elif isinstance(value, dict) and (found := positions(list(value), ["raw", *USUAL_NAMES["caption"]])):
+        yield from _texts(list(value.values())[found[0]], place)
+    else:
+        yield cell_text(value, place)
