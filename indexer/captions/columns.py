@@ -34,7 +34,7 @@ def column_key(name: object) -> str:
 
 @lru_cache(4096)
 def _key(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFC", name)).casefold()
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def positions(header: Sequence[Any], names: Iterable[str]) -> list[int]:

@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 
 class Shop(NamedTuple):
-    """Where a system has renamed a column, both names are listed."""
-
     marks: tuple[str, ...]  # columns that together tell this export from other tables
     captions: tuple[str, ...]  # text that customers read, the longest first; none that an import finds products by
     images: tuple[str, ...]  # the first that is filled counts
@@ -19,10 +17,13 @@ _MAGENTO_TEXT = (
     *("base_image_label", "small_image_label", "thumbnail_image_label"),
 )
 
+_SHOPIFY = Shop(("Handle", "Image Src"), _SHOPIFY_TEXT, ("Image Src", "Variant Image"), ("Handle",), "Handle")
+
 SHOPS = (
-    Shop(("Handle", "Title", "Image Src"), _SHOPIFY_TEXT, ("Image Src", "Variant Image"), ("Handle",), "Handle"),
+    _SHOPIFY,
+    _SHOPIFY._replace(marks=("Handle", "Body (HTML)")),
     Shop(
-        ("URL handle", "Title", "Product image URL"),
+        ("URL handle", "Title"),
         _SHOPIFY_TEXT,
         ("Product image URL", "Variant image URL"),
         ("URL handle",),

@@ -73,7 +73,7 @@ class Table:
                 cells = [self.delimiter.join(cells)]
             elif not self.sheet and len(cells) < named:
                 short.append(number)
-            elif not self.sheet and filled(cells[len(self.header) :]):
+            elif not self.sheet and len(cells) > len(self.header) and filled(cells[named or len(self.header) :]):
                 raise InputError(
                     f"{self.path}, line {number}: {len(cells)} cells under {len(self.header)} columns; "
                     f"put quotes around text that holds {self.delimiter!r}"
@@ -130,8 +130,8 @@ def open_table(path: Path, columns: Columns) -> Table:
 
 def headless_columns(cells: Sequence[Any]) -> list[str] | None:
     """The header that a row lacks, if it is a picture and its caption, in either order."""
-    pictures = list(map(looks_like_picture, cells))
-    return ["image" if is_picture else "caption" for is_picture in pictures] if sorted(pictures) == [0, 1] else None
+    names = ["image" if looks_like_picture(cell) else "caption" for cell in cells[:2]]
+    return names + [""] * len(cells[2:]) if len(set(names)) == 2 and not filled(cells[2:]) else None
 
 
 def _without_header(tables: Sequence[Table]) -> Table | None:

@@ -52,7 +52,7 @@ class Earlier:
             return in_output._replace(outcome=in_output.outcome._replace(flag="corrected otherwise in the table"))
         return in_output
 
-    def _read(self, catalogue: Catalogue, line: Line, source: int, columns: AddedColumns) -> Result | None:
+    def _read(self, catalogue: Catalogue, line: Line, source: int | None, columns: AddedColumns) -> Result | None:
         result = columns.read(line.cells, catalogue.text(line, source), f"{catalogue.sheet.path}, line {line.number}")
         is_given_up = self.overwrite and columns.check is None
         return None if is_given_up and result and result.outcome.origin == GIVEN else result
@@ -94,7 +94,7 @@ class Earlier:
         moved: dict[int, int],
     ) -> Iterator[Result]:
         """Keep what people wrote, and give the translator's results."""
-        sources = {t: positions(output.sheet.header, [table.sheet.header[t.column]])[0] for t in found}
+        sources = {t: next(iter(positions(output.sheet.header, [t.stamp.column])), None) for t in found}
         for line in output.lines():
             number = moved.get(line.number)
             if written := {name: _as_note(cell) for name, at in notes.items() if (cell := cell_at(line.cells, at))}:
@@ -143,23 +143,24 @@ def _columns_of(
 
 
 def _open_output(path: Path, table: Catalogue) -> Catalogue:
-    layout = table.layout
-    image = str(layout.header[layout.images[0]]) if layout.images else ""
-    columns = Columns([str(layout.header[at]) for at in layout.captions], None, "", table.sheet.tab)
+    """With those of the table's columns of captions and pictures that it has."""
+    header, tab = table.sheet.header, table.sheet.tab
+    captions, images = ([str(header[at]) for at in places] for places in (table.layout.captions, table.layout.images))
+    sheets = translated_sheets(path, tab)
     try:
-        sheet = next(iter(translated_sheets(path, table.sheet.tab)), None) or open_sheet(path, columns)
-        return Catalogue.of(sheet, Columns(columns.caption, image if positions(sheet.header, [image]) else "", ""))
-    except InputError as error:
-        cause = str(error).removeprefix(str(path)).lstrip(":, ")
-        if "UTF-8" in cause:  # as a spreadsheet may have saved the corrections
-            raise
-        raise OtherOutput(path, f"exists, and is no translation of this table ({cause.partition(';')[0]})") from None
+        sheet = sheets[0] if sheets else open_sheet(path, Columns(captions, sheet=tab))
+        shared = [name for name in captions if positions(sheet.header, [name])]
+        image = None if table.layout.shop else "".join(name for name in images if positions(sheet.header, [name]))
+        return Catalogue.of(sheet, Columns(shared, image, ""))
+    except InputError:
+        raise OtherOutput(path, "exists, and is no translation of this table") from None
 
 
 def _traits(catalogue: Catalogue, compared: Sequence[str]) -> dict[int, Traits]:
     """By row number. `compared` are the columns that both files have."""
-    header, captions = catalogue.sheet.header, catalogue.layout.captions
-    others = [at for at in positions(header, compared) if at not in captions]
+    header, shared = catalogue.sheet.header, positions(catalogue.sheet.header, compared)
+    captions = [at for at in shared if at in catalogue.layout.captions]
+    others = [at for at in shared if at not in captions]
     ids = [at for at in positions(header, ID_COLUMNS) if at in others]
 
     def hashed(line: Line, columns: Sequence[int]) -> int:

@@ -61,9 +61,9 @@ def _translated(table: Table) -> Table | None:
         if translation_columns(cells):
             return table.headed(number, cells)
         # Where there is no header, the stamps show where the columns are.
-        stamps = [Stamp.parse(cell) for cell in cells[1 + len(ENDINGS) :: len(ENDINGS)]]
-        if stamps and all(stamps) and (header := headless_columns(cells[:2])):
-            return table.headed(0, header + [f"caption_{s.language}{end}" for s in stamps if s for end in ENDINGS])
+        stamps = {at: stamp for at, cell in enumerate(cells) if (stamp := Stamp.parse(cell))}
+        if stamps and (header := headless_columns(cells[: min(stamps) + 1 - len(ENDINGS)])):
+            return table.headed(0, header + [f"caption_{s.language}{end}" for s in stamps.values() for end in ENDINGS])
     return None
 
 

@@ -13,7 +13,7 @@ from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.files import atomic_write, file_digest, packed
 from ...indexer.runtime.outputs import mode_after
 from ...indexer.runtime.progress import log
-from .earlier import Earlier, OtherOutput
+from .earlier import Earlier
 from .formats import Catalogue
 from .journal import Journal
 from .targets import Target
@@ -33,7 +33,7 @@ def writing_table(
             # A workbook's colours and comments are not carried over.
             is_whole = earlier.is_all_carried and not table.sheet.tab
             loses_work = bool(earlier.homeless) or (before != as_left and not is_whole)
-        except OtherOutput:
+        except InputError:
             if not earlier.overwrite:
                 raise
             loses_work = True

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...indexer.captions.columns import Columns
+from ...indexer.captions.columns import Columns, positions
 from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.files import PathLike
 from ...indexer.runtime.progress import log, some_of
@@ -39,6 +39,8 @@ def reviewed_pairs(output: PathLike) -> Iterator[ReviewedPair]:
 
 
 def _pairs_in(sheet: Sheet, name: str, stamp: Stamp) -> Iterator[ReviewedPair]:
+    if not positions(sheet.header, [stamp.column]):
+        raise InputError(f"{sheet.path}: lacks the column {stamp.column!r}, the source of {name!r}; put it back")
     usual = Columns(stamp.column, None, "")
     image = Columns(image=stamp.image_column).matches("image", sheet.header)
     # A shop's pictures are in several columns, of which the stamp names the first.

@@ -107,6 +107,7 @@ def test_untidy_coco(write, capsys):
         ("c.pdf", b"%PDF-1.7\n\0\xff", "a PDF file"),
         ("c.csv", b"a.jpg".ljust(257, b"\0") + b"ustar\0" + bytes(300), "a TAR file.*unpack it"),
         ("c.xml", "<captions>\n<caption>A dog.</caption></captions>", "is .*/xml"),
+        ("c.csv", "caption,\nA dog, wet,\n", "line 2: 3 cells under 2 columns"),
         ("c.parquet", "PAR1", "cannot be read as Parquet"),
         ("c.csv", "id,type,title\n1,photo,A dog\n2,text,A cat\n", "no column 'caption' among 'id'"),
         ("c.csv", "Captions\nsku,title\n1,A dog\n", "no column 'caption'"),
@@ -136,6 +137,7 @@ TWO = [("a.jpg", "A dog, wet."), ("a.jpg", "A dog."), ("b.jpg", "text")]
     ("name", "content", "columns"),
     [
         ("Flickr.token.txt", "a.jpg#0\tA dog, wet.\na.jpg#1\tA dog.\nb.jpg#0\ttext\n", {}),
+        ("c.csv", "".join(f"{image};{text};\n" for image, text in TWO), {}),
         ("results.token", "a.jpg#0\tA dog, wet.\na.jpg#1\tA dog.\nb.jpg#0\ttext\n", {}),
         ("c.tsv", "".join(f"{text}\t{image}\n" for image, text in TWO), {}),
         ("c.csv", "image_name| number| comment\n" + "".join(f"{image}| 0| {text}\n" for image, text in TWO), {}),

@@ -66,6 +66,15 @@ def test_a_copy_in_place_has_the_exports_columns_and_the_corrections(write, tmp_
         pivots.translate_table(table, out, **PLAIN, in_place=copy)
 
 
+def test_an_export_may_gain_a_column_of_text(write, tmp_path, shouted):
+    table, out = write("shop.csv", "Handle,Title,Image Src\njug,A jug,\n"), tmp_path / "out.csv"
+    pivots.translate_table(table, out, **PLAIN)
+    edit(out, {0: {"translation": "Ein Krug"}})
+    edit(table, {0: {"SEO Title": "Buy a jug"}})
+    pivots.translate_table(table, out, **PLAIN)
+    assert [read(out)[0][name] for name in ("Title_de", "SEO Title_de")] == ["Ein Krug", "BUY A JUG"]
+
+
 def test_a_language_can_be_added_or_left_out_later(write, tmp_path, shouted):
     table, out = write("c.csv", "caption\nA jug.\nA cup.\n"), tmp_path / "out.csv"
     pivots.translate_table(table, out, **PLAIN)
