@@ -35,16 +35,13 @@ def read_captions(
     captions: list[Caption] = []
     seen = Counter[Caption]()  # counted only once there is a second file
     categories = defaultdict(frozenset, read_categories(instances))
-    for path, entries in entries_by_file(list(paths), columns, folders):
+    for entries in entries_by_file(list(paths), columns, folders):
         in_file = []
         for entry in entries:
             if entry.text:
                 in_file.append(Caption(entry.image, entry.text))
             if entry.image and entry.categories:
                 categories[entry.image] |= entry.categories
-        if not in_file:
-            cure = "a COCO instances file goes after --instances" if suffix(path) == ".json" else "check its columns"
-            raise InputError(f"{path}: holds no captions; {cure}")
         if captions:
             seen = seen or Counter(captions)
             in_file = [caption for caption, times in Counter(in_file).items() for _ in range(times - seen[caption])]
@@ -53,14 +50,23 @@ def read_captions(
     return CaptionFiles(captions, dict(categories))
 
 
-def entries_by_file(
-    paths: Sequence[Path], columns: Columns, folders: Sequence[Path] = ()
-) -> Iterator[tuple[Path, Iterator[Entry]]]:
+def entries_by_file(paths: Sequence[Path], columns: Columns, folders: Sequence[Path] = ()) -> Iterator[Iterator[Entry]]:
     """Pictures that come with their captions count as one file, and are named from the image `folders`."""
     pictures = {path: pictures_of(path) for path in paths}
-    yield from ((path, read_entries(path, columns)) for path in paths if not pictures[path])
+    yield from (caption_entries(path, columns) for path in paths if not pictures[path])
     if attached := list(dict.fromkeys(picture for found in pictures.values() for picture in found)):
-        yield attached[0], read_attached(attached, folders or implied_folders(paths))
+        yield read_attached(attached, folders or implied_folders(paths))
+
+
+def caption_entries(path: Path, columns: Columns) -> Iterator[Entry]:
+    """The entries of one file as they are read, for collections that are too large to hold."""
+    found = False
+    for entry in read_entries(path, columns):
+        found = found or bool(entry.text)
+        yield entry
+    if not found:
+        cure = "a COCO instances file goes after --instances" if suffix(path) == ".json" else "check its columns"
+        raise InputError(f"{path}: holds no captions; {cure}")
 
 
 def read_categories(instances: Iterable[Path]) -> dict[str, frozenset[str]]:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -33,7 +34,7 @@ def pictures_of(path: Path) -> list[Path]:
     if path.suffix.lower() in _SIDECAR_ENDINGS and path.is_file():
         endings = ["", *PICTURE_ENDINGS, *map(str.upper, PICTURE_ENDINGS)]
         beside = (path.with_name(path.stem + ending) for ending in endings)
-        return [file for file in beside if has_picture_ending(file.name) and file.is_file()][:1]
+        return list(islice((file for file in beside if has_picture_ending(file.name) and file.is_file()), 1))
     return [path] if has_picture_ending(path.name) else []
 
 

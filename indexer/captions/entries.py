@@ -16,6 +16,7 @@ from .records import Entry, caption_text, category_set
 from .tables import Table, open_table
 
 JSON_LINES_ENDINGS = ".jsonl", ".ndjson"
+_DEEPEST = 4  # lists and objects around a caption
 
 
 def read_entries(path: Path, columns: Columns) -> Iterator[Entry]:
@@ -75,12 +76,16 @@ def _of_row(
         yield Entry(image, caption_text(text, place), categories)
 
 
-def _texts(value: Any, place: str) -> Iterator[str]:
+def _texts(value: Any, place: str, depth: int = 0) -> Iterator[str]:
     """A field may hold several captions, or an object that holds them: `"sentences": [{"raw": …}]`."""
-    if isinstance(value, list):
+    if isinstance(value, list) and depth < _DEEPEST:
         for item in value:
-            yield from _texts(item, place)
-    elif isinstance(value, dict) and (found := positions(list(value), ["raw", *USUAL_NAMES["caption"]])):
-        yield from _texts(list(value.values())[found[0]], place)
+            yield from _texts(item, place, depth + 1)
+    elif (
+        isinstance(value, dict)
+        and depth < _DEEPEST
+        and (found := positions(list(value), ["raw", *USUAL_NAMES["caption"]]))
+    ):
+        yield from _texts(list(value.values())[found[0]], place, depth + 1)
     else:
         yield cell_text(value, place)

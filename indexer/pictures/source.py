@@ -75,7 +75,7 @@ class PictureSource:
             return image if _name_to_find(image) is None else self._named(image.name, self._files)
         if not isinstance(image, str | os.PathLike):
             return Picture(fault=f"a {type(image).__name__} is not a path, bytes or a vector")
-        if self._files or self._stored:
+        if self._files.folders or self._stored or (self._files and is_address(os.fspath(image))):
             return self._named(image_name(os.fspath(image)), self._files)
         if is_address(os.fspath(image)):
             return Picture(os.fspath(image), fault="an address, which --fetch would download")

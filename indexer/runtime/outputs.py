@@ -28,7 +28,7 @@ def check_outputs(
         if is_stream(output):
             continue
         place = output.resolve()
-        if place in taken or (place.exists() and any(path.exists() and path.samefile(place) for path in taken)):
+        if any(_is_same(path, place) for path in taken):
             raise InputError(f"{output}: already an input or output of this run; choose another name")
         if place.is_dir() or not place.parent.is_dir() or not os.access(place.parent, os.W_OK):
             raise InputError(f"{output}: cannot be written; name a file in a folder that exists and is writable")
@@ -37,6 +37,12 @@ def check_outputs(
         if not overwrite and not is_replaceable(place):
             raise InputError(f"{output}: exists, and is not as pivots left it; choose another name, or add {option}")
         taken.append(place)
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    with suppress(OSError):  # some file systems ignore case
+        return one.samefile(other)
+    return one == other
 
 
 def _untouchable(file: Path, inputs: list[Path]) -> str | None:

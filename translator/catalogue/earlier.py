@@ -164,8 +164,8 @@ def _traits(catalogue: Catalogue, compared: Sequence[str]) -> dict[int, Traits]:
     ids = [at for at in positions(header, ID_COLUMNS) if at in others]
 
     def hashed(line: Line, columns: Sequence[int]) -> int:
-        cells = [cell_at(line.cells, at) for at in columns]
-        return hash(tuple(text_digest(str(cell or "")) for cell in cells)) if filled(cells) else 0
+        texts = tuple(str(cell_at(line.cells, at) or "").strip() for at in columns)
+        return hash(text_digest("|".join(texts))) if any(texts) else 0
 
     return {
         line.number: Traits(
