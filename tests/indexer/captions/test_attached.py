@@ -5,11 +5,11 @@ import struct
 import pytest
 from PIL import Image
 from samples import noise_picture, save_vectors, stored_captions
+from tiny_encoder import tiny_encoder
 
 import pivots
 from pivots import Columns, InputError
 from pivots.indexer.captions import read_captions
-from pivots.indexer.intake import Intake
 
 XMP = """<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">
 <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description>
@@ -45,7 +45,8 @@ def iptc(caption):
 def test_a_caption_inside_its_picture(tmp_path, name, data, caplog):
     Image.new("RGB", (8, 8)).save(tmp_path / name, **data)
     Image.new("RGB", (8, 8)).save(tmp_path / "b.jpg", **exif("OLYMPUS DIGITAL CAMERA   "))
-    assert read_captions([tmp_path / name, tmp_path / "b.jpg"], [], Columns()).captions == [(name, CAPTION)]
+    (caption,) = read_captions([tmp_path / name, tmp_path / "b.jpg"], [], Columns()).captions
+    assert (caption.image, caption.text) == (name, CAPTION)
     assert "1 pictures have no caption, and are left out: b.jpg" in caplog.text
 
 
@@ -54,11 +55,12 @@ def test_text_files_beside_pictures(write, tmp_path):
     pictures = [noise_picture(folder / name, 0) for name in ("x/a.jpg", "y/a.PNG")]
     texts = [write("set/x/a.txt", "photo, text\nA sign.\n"), write("set/y/a.PNG.txt", "A dog.")]
     expected = [("x/a.jpg", "A sign."), ("x/a.jpg", "photo, text"), ("y/a.PNG", "A dog.")]
+    encoder = tiny_encoder(tmp_path / "vit")
     for given in ([folder], texts, pictures, [folder, *texts]):
-        captions, found, _ = Intake(given, "unused").read()
-        assert (sorted(captions), [picture.file for picture in found]) == (expected, pictures)
+        summary = pivots.index(given, tmp_path / "all", language="en", encoder=encoder, replace=True)
+        assert (stored_captions(tmp_path / "all"), summary.manifest.vectors) == (expected, 2)
     vectors = save_vectors(tmp_path / "v.npz", {"set/x/a.jpg": [1, 0]})
-    pivots.index(texts[0], tmp_path / "index", images=tmp_path, vectors=vectors)
+    pivots.index(texts[0], tmp_path / "index", language="en", images=tmp_path, vectors=vectors)
     assert stored_captions(tmp_path / "index")[0] == ("set/x/a.jpg", "A sign.")
 
 

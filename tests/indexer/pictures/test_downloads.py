@@ -11,9 +11,9 @@ from ipaddress import ip_address
 import pytest
 import trustme
 from PIL import Image
+from tiny_encoder import tiny_encoder
 
 import pivots
-from pivots.indexer.intake import Intake
 from pivots.indexer.pictures import downloads
 from pivots.indexer.pictures.downloads import is_public
 from pivots.indexer.pictures.folders import PictureFiles
@@ -67,11 +67,10 @@ def test_only_what_is_not_at_hand_is_fetched_and_only_once(serve, write, tmp_pat
     server, local = serve(), write("photos/here.png", PICTURE)
     addresses = [f"{server.url}/{path}" for path in ("grün.png?v=1", "here.png", "to//moved.png")]
     table = write("c.csv", "".join(f"{address},A dog.\n" for address in addresses))
-    _, pictures, _ = Intake(table, "unused", images=local.parent).read()
-    assert ([picture.file for picture in pictures], server.asked) == ([None, local, None], [])
+    options = {"language": "en", "images": local.parent, "encoder": tiny_encoder(tmp_path / "vit")}
+    assert (pivots.index(table, tmp_path / "index", **options).manifest.vectors, server.asked) == (1, [])
     for _ in ("fetched", "cached"):
-        _, pictures, _ = Intake(table, "unused", images=local.parent, fetch_private=True).read()
-        assert [picture.file.read_bytes() for picture in pictures] == [PICTURE] * 3
+        assert pivots.index(table, tmp_path / "index", **options, fetch_private=True).manifest.vectors == 3
     assert sorted(server.asked) == ["/gr%C3%BCn.png?v=1", "/moved.png", "/to//moved.png"]
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 from catalogues import PLAIN, column, edit, read
 from samples import noise_picture, save_vectors
+from tiny_encoder import tiny_encoder
 
 import pivots
 from pivots import Columns, InputError
@@ -102,18 +103,12 @@ def test_requests_that_make_no_sense(write, tmp_path, options, message):
 
 
 def test_one_run_loads_each_model_and_encodes_each_picture_once(write, tmp_path, monkeypatch):
-    from transformers import ViTConfig, ViTImageProcessor, ViTModel
-
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 1}
-    ViTModel(ViTConfig(**sizes, image_size=32)).save_pretrained(tmp_path / "vit")
-    ViTImageProcessor(size={"height": 32, "width": 32}).save_pretrained(tmp_path / "vit")
+    vit = tiny_encoder(tmp_path / "vit")
     for seed, name in enumerate(["jug.jpg", "jug-side.jpg", "old.jpg"]):
         noise_picture(tmp_path / "photos" / name, seed)
     for language, caption in {"de": "Der Krug ist blau.", "fr": "La cruche est bleue."}.items():
         captions = write(f"{language}.csv", f"old.jpg,{caption}\n")
-        pivots.index(
-            captions, tmp_path / language, language=language, images=tmp_path / "photos", encoder=str(tmp_path / "vit")
-        )
+        pivots.index(captions, tmp_path / language, language=language, images=tmp_path / "photos", encoder=vit)
     calls = []
 
     def counting(owner, name, size=lambda *_: 1):

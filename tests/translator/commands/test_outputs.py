@@ -1,5 +1,8 @@
 """What an output may replace."""
 
+import os
+from pathlib import Path
+
 import pytest
 from samples import RIGHT, as_options, noise_picture
 
@@ -24,7 +27,7 @@ def test_some_files_are_not_replaced_even_when_asked(inputs, park, write, tmp_pa
     for path, message in [
         (tmp_path / "link.txt", "already an input"),
         (inputs["index"] / "pivots-index.json", "belongs to the index"),
-        (next((tmp_path / "other").glob("*/*.npy")), "belongs to the index"),
+        (max(filter(Path.is_file, (tmp_path / "other").rglob("*")), key=os.path.getsize), "belongs to the index"),
         (noise_picture(tmp_path / "a.jpg", 0).rename(tmp_path / "photo"), "is a picture"),
         (locked, "is read-only"),
     ]:
