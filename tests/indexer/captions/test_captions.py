@@ -1,5 +1,6 @@
 import gzip
 import json
+from types import SimpleNamespace
 
 import pytest
 from openpyxl import Workbook
@@ -20,7 +21,9 @@ JSONL = "\n".join(
 
 
 def read(path, instances=(), **columns):
-    return read_captions([path], instances, Columns(**columns))
+    found = read_captions([path], instances, Columns(**columns))
+    captions = [(caption.image, caption.text) for caption in found.captions]
+    return SimpleNamespace(captions=captions, images=found.images, categories=found.categories)
 
 
 @pytest.mark.parametrize(
@@ -171,12 +174,12 @@ def test_parquet_with_names_or_with_pictures(tmp_path):
 
 def test_the_first_header_counts_though_a_row_looks_more_like_one(write):
     path = write("c.csv", "id,type,caption,source\n1,text,A dog.,scan\n2,text,A cat.,photo\n")
-    assert [caption.text for caption in read(path).captions] == ["A dog.", "A cat."]
+    assert [text for _, text in read(path).captions] == ["A dog.", "A cat."]
 
 
 def test_one_column_needs_no_quotes_and_another_may_be_long(write):
     texts = ["A dog, wet", "A cat, dry", "1,5 kg"]
-    assert [caption.text for caption in read(write("c.csv", "\n".join(["caption", *texts]))).captions] == texts
+    assert [text for _, text in read(write("c.csv", "\n".join(["caption", *texts]))).captions] == texts
     assert read(write("c.csv", f"caption,notes\nA dog,{'x' * 140_000}\n")).captions == [("", "A dog")]
 
 
