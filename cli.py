@@ -55,7 +55,7 @@ def command(function: Callable[..., None]) -> None:
 
 TARGET = value("TARGET", "A folder, or http(s)://host:port/name for Elasticsearch.")
 TARGET_LANGUAGE = value("CODE", "Without an index, or to refine its own: pt-BR.")
-OVERWRITE = flag("--overwrite", "Replace a file that pivots did not write, or that was changed since.")
+OVERWRITE = flag("--overwrite", "Replace a table that pivots did not write, or that was changed since.")
 
 
 class Cluster(TypedDict):

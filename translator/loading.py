@@ -62,7 +62,8 @@ def open_reranker(options: Options, stored: VectorFile | None) -> Reranker:
     unindexed = stored.encoder if stored else DEFAULT_ENCODER
     name = options.encoder or (collection.manifest.encoder if collection.manifest.vectors else unindexed)
     image_encoder = shared(ImageEncoder, name, device) if name else None
-    encoders = Encoders(options.sentence_encoder or weights.sentence_encoder, image_encoder, device)
+    sentence_encoder = options.sentence_encoder or weights.sentence_encoder
+    encoders = Encoders(sentence_encoder, image_encoder, device, as_paths(options.dictionary))
     return Reranker(PivotFinder(store, idf, options.own_captions), weights, encoders, extra)
 
 

@@ -74,7 +74,7 @@ class Translator:
         target = target_tag(options, reranker.collection.manifest)
         self._passes = FirstPasses(self.phrase_decoder or options.model, target, options.beam, reranker.encoders.device)
         proposes = options.proposals and reranker.method.proposes
-        self.proposer = Proposer(reranker, as_paths(options.dictionary)) if proposes else None
+        self.proposer = Proposer(reranker) if proposes else None
         self._language = self.phrase_decoder.tables.conventions.source_language if self.phrase_decoder else None
         if options.source_language:
             self._language = language_tag(options.source_language)

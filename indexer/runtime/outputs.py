@@ -10,6 +10,8 @@ from .cache import cache_folder
 from .errors import InputError
 from .files import PathLike, Paths, as_paths, file_digest, is_stream, write_text
 
+_TABLES = {"csv", "tsv", "tab", "xlsx", "xlsm", "xls", "ods"}
+_ADDED_COLUMN = b"_confidence"
 _FOLDER_MARKS = "pivots-index.json", "pivots-index.lock", "pivots-model.json"
 
 
@@ -21,7 +23,7 @@ def check_outputs(
 ) -> None:
     """Refuse, before any work is done, an output that cannot be written or would destroy something.
 
-    `overwrite` gives up a file that a person made or changed, but none of the others.
+    `overwrite` gives up a table that a person made or changed, but none of the others.
     """
     taken = [Path(path).resolve() for path in inputs if path is not None]
     for output in (Path(path) for path in outputs if path is not None):
@@ -34,7 +36,7 @@ def check_outputs(
             raise InputError(f"{output}: cannot be written; name a file in a folder that exists and is writable")
         if place.exists() and (fault := _untouchable(place, taken)):
             raise InputError(f"{output}: {fault}; choose another name")
-        if not overwrite and not is_replaceable(place):
+        if not overwrite and not is_replaceable(place) and _is_table(place):
             raise InputError(f"{output}: exists, and is not as pivots left it; choose another name, or add {option}")
         taken.append(place)
 
@@ -60,6 +62,12 @@ def _untouchable(file: Path, inputs: list[Path]) -> str | None:
         if is_stored and (file.name in _FOLDER_MARKS or not is_replaceable(file)):
             return f"belongs to the index or model in {folder}"
     return None
+
+
+def _is_table(file: Path) -> bool:
+    """People edit tables, and translated catalogues under any name. Other outputs are simply made again."""
+    with file.open("rb") as opened:
+        return not _TABLES.isdisjoint(file.name.lower().split(".")[1:]) or _ADDED_COLUMN in opened.read(1 << 16)
 
 
 def is_replaceable(path: Path) -> bool:

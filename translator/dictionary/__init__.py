@@ -1,6 +1,7 @@
 """Bilingual dictionaries: FreeDict's, fetched when first needed, or the user's."""
 
 import logging
+import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,11 +10,26 @@ from .freedict import FreeDict
 from .lookup import Dictionary, Direction, Sense, Step
 from .user_files import open_file
 
-__all__ = ["Dictionary", "Sense", "open_dictionary"]
+__all__ = ["Dictionaries", "Dictionary", "Sense", "open_dictionary"]
 
 # FreeDict has large dictionaries between these and many other languages. Even its largest lack some everyday senses,
 # and do not say which senses are common. Bridges supply both.
 BRIDGE_LANGUAGES = "de", "en", "fi", "pl"
+
+
+class Dictionaries:
+    """Those of the user's files, or else FreeDict's, each opened on first use. Threads may share it."""
+
+    def __init__(self, files: Sequence[Path] = ()) -> None:
+        self._files, self._lock = files, threading.Lock()
+        self._opened: dict[tuple[str, str], Dictionary] = {}
+
+    def between(self, source: str, target: str) -> Dictionary:
+        with self._lock:
+            if (source, target) not in self._opened:
+                opened = open_dictionary(source, target, self._files) if source else Dictionary(source, target)
+                self._opened[source, target] = opened
+            return self._opened[source, target]
 
 
 def open_dictionary(source: str, target: str, files: Sequence[Path] = ()) -> Dictionary:

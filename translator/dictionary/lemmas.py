@@ -1,5 +1,7 @@
 """The dictionary forms of inflected words."""
 
+from functools import lru_cache
+
 
 def lemmas(phrase: str, language: str) -> list[str]:
     """The lower-case `phrase` with one of its words in the dictionary form, wherever that differs."""
@@ -15,3 +17,9 @@ def lemmas(phrase: str, language: str) -> list[str]:
     except ValueError:  # a language that simplemma lacks
         return []
     return [lemma for lemma in dict.fromkeys(found) if lemma != phrase]
+
+
+@lru_cache(maxsize=1 << 16)
+def roots(word: str, language: str) -> tuple[str, ...]:
+    """A lower-case word and its dictionary forms."""
+    return word, *lemmas(word, language)

@@ -1,6 +1,5 @@
 """A word's translations, gathered from several dictionaries and weighed."""
 
-import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -51,11 +50,8 @@ class Dictionary:
         bridges: Sequence[tuple[Step, Step]] = (),
         trusted: bool = False,
     ) -> None:
-        self._source, self._target = source, target
+        self.source, self.target = source, target
         self._direct, self._bridges, self._trusted = direct, bridges, trusted
-        steps = [direct, *(step for bridge in bridges for step in bridge)]
-        contents = [[(way.pairs.digest, way.inverse) for way in step] for step in steps]
-        self.identity = hashlib.sha256(repr((source, target, trusted, contents)).encode()).hexdigest()[:24]
 
     def __bool__(self) -> bool:
         return bool(self._direct or self._bridges)
@@ -66,22 +62,21 @@ class Dictionary:
         if not self or not word:
             return []
         senses = {sense.word: sense for sense in self._senses(word, inflected=False)}
-        for lemma in lemmas(word, self._source):
+        for lemma in lemmas(word, self.source):
             for sense in self._senses(lemma, inflected=True):
                 if sense.word not in senses or sense.weight > senses[sense.word].weight:
                     senses[sense.word] = sense
         return sorted(senses.values(), key=lambda sense: -sense.weight)
 
-    def gender(self, word: str) -> str | None:
-        """Of a singular noun of the target language: "masc", "fem" or "neut", if all entries agree."""
+    def genders(self, word: str) -> set[str]:
+        """Those that any entry gives a singular noun of the target language: "masc", "fem" or "neut"."""
         ways = [*self._direct, *(way for _, second in self._bridges for way in second)]
-        genders = {gender for way in ways for gender in way.pairs.genders(word, not way.inverse)}
-        return genders.pop() if len(genders) == 1 else None
+        return {gender for way in ways for gender in way.pairs.genders(word, not way.inverse)}
 
     def _senses(self, word: str, inflected: bool) -> Iterator[Sense]:
         by_part: dict[str, dict[int, float]] = defaultdict(lambda: defaultdict(float))
         direct, bridged = _links(self._direct, word), list(self._bridged(word))
-        if self._target not in CAPITALISE_NOUNS:
+        if self.target not in CAPITALISE_NOUNS:
             # Bridges also lead to names that are spelled like the word, such as the constellation "Grue".
             words = {link.word for link in (*direct, *bridged)}
             bridged = [link for link in bridged if not link.word[0].isupper() or link.word.lower() not in words]

@@ -1,6 +1,5 @@
 """A dictionary's word pairs in an SQLite file, to be looked up from either side."""
 
-import hashlib
 import sqlite3
 import threading
 import weakref
@@ -50,7 +49,7 @@ class PairFile:
         self._connection = connection
         self._lock = threading.Lock()
         weakref.finalize(self, connection.close)
-        self.digest, self._origin = connection.execute("SELECT digest, origin FROM about").fetchone()
+        (self._origin,) = connection.execute("SELECT origin FROM about").fetchone()
 
     @classmethod
     def cached(cls, name: str, origin: str = "") -> "PairFile | None":
@@ -78,8 +77,7 @@ class PairFile:
             _rows(pairs),
         )
         connection.commit()
-        digest = hashlib.sha256(connection.serialize()).hexdigest()
-        connection.execute("CREATE TABLE about AS SELECT ? AS digest, ? AS origin", (digest, origin))
+        connection.execute("CREATE TABLE about AS SELECT ? AS origin", (origin,))
         with suppress(OSError), atomic_write(_path(name)) as file:
             file.write(connection.serialize())
         return cls.cached(name, origin) or cls(connection)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...indexer.stores.collection import LM_ORDERS
-from . import adequacy, consensus, decoder, fluency, gender, pivots, sight, surface
+from . import adequacy, consensus, decoder, fluency, gender, pivots, sight, surface, vocabulary
 from .evidence import Batch, Evidence
 
 DECODER_PREFIX = "decoder:"
@@ -17,7 +17,7 @@ DECODER_PREFIX = "decoder:"
 @dataclass(frozen=True)
 class SegmentFeature:
     compute: Callable[[Evidence], ArrayLike]
-    # "source", "captions", "no captions", "picture" (one with neighbours), "tower" (that and a text tower), or "sight"
+    # "source", "captions", "picture" (one with neighbours), "tower" (that and a text tower), or "sight"
     # (any picture and a multilingual text tower).
     needs: str | None = None
     stage: int = 0  # from 1, it is spent on a shortlist, and so must judge each hypothesis on its own
@@ -34,15 +34,13 @@ class BatchFeature:
 
 Feature = SegmentFeature | BatchFeature
 
-FEATURES: dict[str, Feature] = {
+COUNTED: dict[str, Feature] = {
     "decoder": BatchFeature(decoder.decoder),
     "decoder_margin": BatchFeature(decoder.decoder_margin),
     "proposal_edits": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_EDITS)),
     "proposal_gain": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_GAIN)),
-    "proposal_sense": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_SENSE)),
-    "proposal_word": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_WORD)),
-    "lone_margin": BatchFeature(decoder.lone_margin, "no captions"),
-    "lone_word": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_WORD), "no captions"),
+    "model_odds": BatchFeature(decoder.model_odds),
+    "departure": BatchFeature(decoder.departure),
     **{f"frequency_{n}": BatchFeature(partial(consensus.ngram_frequency, n)) for n in (1, 2, 3, 4)},
     **{f"posterior_{n}": BatchFeature(partial(consensus.ngram_posterior, n)) for n in (1, 2, 3, 4)},
     "length_posterior": BatchFeature(consensus.length_posterior),
@@ -59,6 +57,22 @@ FEATURES: dict[str, Feature] = {
     "pivot_model": BatchFeature(pivots.pivot_model, "captions"),
     "picture_words": BatchFeature(partial(pivots.picture_association, 1), "picture"),
     "picture_bigrams": BatchFeature(partial(pivots.picture_association, 2), "picture"),
+}
+# These need word lists, a dictionary or a network.
+FEATURES: dict[str, Feature] = COUNTED | {
+    "proposal_sense": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_SENSE)),
+    "proposal_odds": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_ODDS)),
+    "proposal_word": BatchFeature(partial(decoder.decoder_feature, decoder.PROPOSAL_WORD)),
+    "proposal_label": BatchFeature(decoder.proposal_label),
+    "familiarity": BatchFeature(fluency.familiarity, "captions"),
+    "unguided_departure": BatchFeature(fluency.unguided_departure),
+    "unlisted_words": SegmentFeature(vocabulary.unlisted_words),
+    "respelled_words": SegmentFeature(vocabulary.respelled_words),
+    "foreign_words": SegmentFeature(vocabulary.foreign_words, "source"),
+    "dictionary_coverage": SegmentFeature(vocabulary.dictionary_coverage, "source"),
+    "dropped_words": SegmentFeature(vocabulary.dropped_words, "source"),
+    "unsupported_words": SegmentFeature(vocabulary.unsupported_words, "source"),
+    "disagreeing_nouns": SegmentFeature(vocabulary.disagreeing_nouns, "source"),
     "source_similarity": SegmentFeature(adequacy.source_similarity, "source", stage=1),
     "source_coverage": SegmentFeature(adequacy.source_coverage, "source", stage=1),
     "source_support": SegmentFeature(adequacy.source_support, "source", stage=1),

@@ -12,6 +12,7 @@ from ...indexer.language.corpus import Ragged
 from ...indexer.pictures.picture import Picture
 from ...indexer.retrieval import Neighbours
 from ...indexer.stores.collection import Collection
+from ..dictionary import Dictionary
 from ..facts.checker import FactChecker
 from ..retrieval.pivots import Pivots
 from ..retrieval.word_lists import WordList
@@ -40,12 +41,20 @@ class Evidence:
 
     @cached_property
     def checker(self) -> FactChecker:
-        return FactChecker(self.segment, self.collection.manifest.language)
+        return FactChecker(self.segment, self.target)
 
     @property
     def source_language(self) -> str | None:
         """Without script and region."""
         return self.segment.language and language_code(self.segment.language)
+
+    @property
+    def target(self) -> str:
+        return self.collection.manifest.language
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.encoders.dictionaries.between(self.source_language or "", self.target)
 
     @property
     def picture(self) -> Picture | None:

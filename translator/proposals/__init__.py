@@ -1,114 +1,138 @@
-"""Hypotheses that the decoder missed: its own sentences around words from the pivots and from a dictionary.
+"""Hypotheses that the decoder missed: its own sentences with words from a dictionary and from the collection.
 
 A word is proposed only as the translation of a word of the source, so nothing gets in just because the picture shows
 it. The reranker then chooses among all hypotheses.
 """
 
-import threading
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ...indexer.runtime.networks import on_each_core
-from ..dictionary import Dictionary, open_dictionary
-from ..features.decoder import PROPOSAL_EDITS, PROPOSAL_GAIN
+from ..dictionary import Dictionary
+from ..dictionary.links import WORD, Entry, Links, entry_of, is_content_word
+from ..features.decoder import PROPOSAL_COST, PROPOSAL_EDITS, PROPOSAL_FEATURES, PROPOSAL_GAIN, PROPOSAL_WORD
 from ..features.evidence import Evidence
 from ..first_pass import ScoringPass
 from ..rerank.reranker import Reranker
+from ..retrieval.word_lists import WordList
 from ..segment import Hypothesis, Segment, best_first
-from .lexicon import Gap, find_gaps, open_words
-from .rewriting import Request, Rewriter, Term, with_terms
+from .editing import Draft, Editor
+from .lexicon import guessed_senses, open_words
+from .missed_nouns import requests_for_missed_nouns
+from .nouns import find_nouns
+from .rewriting import Rewriter
 from .senses import Offer, SenseFinder
 
-_SINGLY = 2  # gaps that are also filled one at a time
-
-Proposals = dict[int, list[Hypothesis]]  # by the position of their segment
+_DRAFTS = (6, 3, 2, 2)  # in each round of editing
 
 
+@dataclass(frozen=True)
 class Proposer:
-    """Threads may share it."""
-
-    def __init__(self, reranker: Reranker, dictionary_files: Sequence[Path]) -> None:
-        self._reranker, self._files = reranker, dictionary_files
-        self._target = reranker.collection.manifest.language
-        self._dictionaries: dict[str, Dictionary] = {}
-        self._lock = threading.Lock()
+    reranker: Reranker
 
     def extend(self, segments: Sequence[Segment], first_pass: ScoringPass) -> list[Segment]:
         """The same segments, which share their language, with longer lists. The decoder's best stays the first."""
-        listed = {at: evidence for at, evidence in enumerate(self._reranker.evidence(segments)) if len(evidence.words)}
-        rewriter = Rewriter(first_pass, self._target)
-        proposals = _from_pivots(listed, rewriter)
-        if "proposal_sense" in self._reranker.weights.names:  # weights of earlier releases could not judge senses
-            for at, found in self._from_dictionary(listed, rewriter).items():
-                proposals[at] += found
-        return [_extended(segment, proposals[at]) for at, segment in enumerate(segments)]
+        listed = {at: evidence for at, evidence in enumerate(self.reranker.evidence(segments)) if len(evidence.words)}
+        found = list(listed.values())
+        if found and self._dictionary(found[0]):
+            found = self._with_nouns(found, Rewriter(first_pass, found[0].dictionary))
+        extended = dict(zip(listed, self._with_edits(found, first_pass), strict=True))
+        return [extended[at].segment if at in extended else segment for at, segment in enumerate(segments)]
 
-    def _dictionary(self, language: str) -> Dictionary:
-        with self._lock:
-            if language not in self._dictionaries:
-                self._dictionaries[language] = open_dictionary(language, self._target, self._files)
-            return self._dictionaries[language]
+    def _dictionary(self, evidence: Evidence) -> Dictionary:
+        """Weights that were tuned without a dictionary could not judge its words."""
+        return evidence.dictionary if self.reranker.consults_dictionary else Dictionary("", "")
 
-    def _from_dictionary(self, listed: Mapping[int, Evidence], rewriter: Rewriter) -> Proposals:
-        """For each segment, the sentences with another sense or with a word that the model lacks."""
-        each = partial(on_each_core, device=self._reranker.encoders.device)
-        found = zip(listed, each(SenseFinder.of, list(listed.values())), strict=True)
-        finders = {at: finder for at, finder in found if finder.has_doubts or self._files}
+    def _with_nouns(self, segments: Sequence[Evidence], rewriter: Rewriter) -> list[Evidence]:
+        """The model writes sentences around the sense that the picture shows, and around nouns that it missed."""
+        device, nouns = self.reranker.encoders.device, [find_nouns(evidence) for evidence in segments]
 
-        def offers(finder: SenseFinder) -> list[Offer]:
-            return finder.offers(self._dictionary(finder.evidence.source_language or ""), open_words(finder.evidence))
+        def look(at: int) -> tuple[SenseFinder | None, list[Offer]]:
+            finder = SenseFinder.of(segments[at])
+            return finder, finder.offers(nouns[at]) if finder else []
 
-        offered = dict(zip(finders, each(offers, list(finders.values())), strict=True))
-        written = iter(rewriter.write([offer.request for at in finders for offer in offered[at]]))
-        sentences = {at: [(next(written), offer) for offer in offered[at]] for at in finders}
+        seen, missed = on_each_core(look, range(len(segments)), device), list(map(requests_for_missed_nouns, nouns))
+        written = iter(rewriter.write([offer.request for _, offers in seen for offer in offers]))
+        senses = [[(next(written), offer) for offer in offers] for _, offers in seen]
+        written = iter(rewriter.write([request for requests in missed for request in requests]))
+        words = [[next(written) for _ in requests] for requests in missed]
 
-        def chosen(at: int) -> list[Hypothesis]:
-            return finders[at].proposals(
-                [(h, offer) for h, offer in sentences[at] if h and _keeps_facts(listed[at], h)]
+        def extended(at: int) -> Evidence:
+            evidence, finder = segments[at], seen[at][0]
+            usable = [(entry, offer) for entry, offer in senses[at] if entry and _keeps_facts(evidence, entry.text)]
+            marked = [_marked(entry, {PROPOSAL_WORD: 1}) for entry in words[at] if entry]
+            proposals = [*(finder.proposals(usable) if finder else ()), *marked]
+            return _extended(evidence, [_with_cost(entry, evidence.words.hypotheses[0]) for entry in proposals])
+
+        return on_each_core(extended, range(len(segments)), device)
+
+    def _with_edits(self, segments: Sequence[Evidence], first_pass: ScoringPass) -> list[Evidence]:
+        """The reranker's favourite is edited, and so on for as long as an edit becomes the favourite."""
+        segments, links = list(segments), list(map(self._links, segments))
+        edited: dict[int, Hypothesis | None] = dict.fromkeys(range(len(segments)))
+        for count in _DRAFTS:
+            favourites = zip(edited, self.reranker.favourites([segments[at] for at in edited]), strict=True)
+            bases = {at: base for at, base in favourites if base != edited[at]}
+            drafts = {at: self._drafts(segments[at], links[at], base, count) for at, base in bases.items()}
+            if not (edited := {at: base for at, base in bases.items() if drafts[at]}):
+                break
+            scored = iter(
+                first_pass.score([(segments[at].segment.source, d.text) for at in edited for d in drafts[at]])
             )
+            for at in edited:
+                proposals = [_edited(entry, bases[at], draft.gain) for draft in drafts[at] if (entry := next(scored))]
+                segments[at] = _extended(segments[at], proposals)
+        return segments
 
-        return dict(zip(finders, each(chosen, list(finders)), strict=True))
+    def _drafts(self, evidence: Evidence, links: Links, base: Hypothesis, count: int) -> list[Draft]:
+        """An edit inherits the marks of a sense or a word, so it must keep that word."""
+        gained = set(WORD.findall(base.text)).difference(WORD.findall(evidence.first_text))
+        kept = [word for word in gained if PROPOSAL_COST in base.features and is_content_word(word, evidence.target)]
+        return Editor(evidence, links, base.text, self._dictionary(evidence)).drafts(count, kept)
 
+    def _links(self, evidence: Evidence) -> Links:
+        dictionary = self._dictionary(evidence)
+        words = (term.word.lower() for term in open_words(evidence) if evidence.collection.manifest.captions)
+        lacking = [word for word in words if not entry_of(dictionary, word).senses]
+        guessed = dict(zip(lacking, guessed_senses(evidence, lacking), strict=True)) if lacking else {}
 
-def _from_pivots(listed: Mapping[int, Evidence], rewriter: Rewriter) -> Proposals:
-    """For each segment, sentences with all its gaps filled, and some with one."""
-    asked = [
-        (at, filled, request)
-        for at, gaps in zip(listed, find_gaps(list(listed.values())), strict=True)
-        for some in dict.fromkeys([tuple(gaps), *((gap,) for gap in gaps[:_SINGLY])])
-        for filled, request in _requests(listed[at], some)
-    ]
-    written, proposals = rewriter.write([request for _, _, request in asked]), defaultdict(list)
-    for (at, filled, _), hypothesis in zip(asked, written, strict=True):
-        if hypothesis and _keeps_facts(listed[at], hypothesis):
-            marks = {PROPOSAL_EDITS: len(filled), PROPOSAL_GAIN: sum(gap.gain for gap in filled)}
-            proposals[at].append(replace(hypothesis, features={**hypothesis.features, **marks}))
-    return proposals
+        def look_up(phrase: str) -> Entry:
+            return Entry(guessed[phrase], evidence.target) if phrase in guessed else entry_of(dictionary, phrase)
 
-
-def _requests(evidence: Evidence, gaps: Sequence[Gap]) -> Iterator[tuple[Sequence[Gap], Request]]:
-    """A weak model may spoil other words when it starts afresh, so its best translation is mended as well."""
-    if gaps:
-        yield gaps, Request(evidence.source, [gap.term for gap in gaps])
-    if placed := {gap: Term(*gap.misfit, gap.term.word) for gap in gaps if gap.misfit}:
-        rough = with_terms(evidence.first_text, placed.values())
-        yield list(placed), Request(evidence.source, [gap.term for gap in placed], [rough], anew=False)
+        return Links(evidence.source, evidence.source_language or "", look_up)
 
 
-def _keeps_facts(evidence: Evidence, proposal: Hypothesis) -> bool:
-    return not evidence.checker.lost([evidence.first_text, proposal.text])
+def _keeps_facts(evidence: Evidence, text: str) -> bool:
+    return not evidence.checker.lost([evidence.first_text, text])
 
 
-def _extended(segment: Segment, proposals: Sequence[Hypothesis]) -> Segment:
+def _marked(hypothesis: Hypothesis, marks: Mapping[str, float]) -> Hypothesis:
+    return replace(hypothesis, features={**hypothesis.features, **marks})
+
+
+def _with_cost(proposal: Hypothesis, best: Hypothesis) -> Hypothesis:
+    cost = best.features.get("LogProb", 0) - proposal.features.get("LogProb", 0)
+    return _marked(proposal, {PROPOSAL_COST: max(cost, 0)})
+
+
+def _edited(hypothesis: Hypothesis, base: Hypothesis, gain: float) -> Hypothesis:
+    """With the marks of the hypothesis that it is one more edit of."""
+    marks = Counter({name: base.features[name] for name in PROPOSAL_FEATURES if name in base.features})
+    marks.update({PROPOSAL_EDITS: 1, PROPOSAL_GAIN: gain})
+    return _marked(hypothesis, marks)
+
+
+def _extended(evidence: Evidence, proposals: Sequence[Hypothesis]) -> Evidence:
     """A proposal that the list has already only gives it its features. None ranks above the decoder's best."""
+    segment = evidence.segment
     entries = list(segment.hypotheses or ())
-    for proposal in proposals:
+    for proposal in (proposal for proposal in proposals if _keeps_facts(evidence, proposal.text)):
         at = next((at for at, entry in enumerate(entries) if entry.text == proposal.text), None)
         if at is None:
             entries.append(replace(proposal, score=min(proposal.score, entries[0].score)))
         elif at:
             entries[at] = replace(entries[at], features={**proposal.features, **entries[at].features})
-    return replace(segment, hypotheses=best_first(entries, segment.source))
+    entries = best_first(entries, segment.source)
+    words = WordList.of(entries, evidence.collection)
+    return replace(evidence, segment=replace(segment, hypotheses=entries), words=words) if proposals else evidence

@@ -1,31 +1,28 @@
-"""Which words of the pivots translate which words of a source, by the sentence encoder's vectors of single words."""
+"""Senses for the words that a dictionary lacks: words of the pivots, by the sentence encoder's vectors of words."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 import regex
 
 from ...indexer.language.frequencies import commonest_words, zipf
 from ...indexer.language.idf import has_frequencies
-from ...indexer.language.tokenizer import UNSPACED, split_cased
+from ...indexer.language.tokenizer import split_cased
 from ...indexer.runtime.batches import batches
 from ...indexer.runtime.cache import cached_arrays
 from ...indexer.runtime.networks import model_digest
 from ...indexer.runtime.progress import counted
 from ...indexer.stores.collection import Collection
+from ..dictionary import Sense
+from ..dictionary.links import WORD, is_content_word
 from ..facts.numerals import number_words
 from ..features.evidence import Evidence
 from ..features.sentence_encoder import SentenceEncoder
 from ..text.capitals import CAPITALISE_NOUNS
 from .rewriting import Term
 
-WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}]--{UNSPACED}]+")
-TELLING = 2.5  # the IDF below which a target word is too common to propose or to miss
-
-_FUNCTION_WORD = 5.8  # the Zipf frequency above which the same goes for a source word
+_TELLING = 2.5  # the IDF below which a target word is too common to propose
 _LEAST_SIMILARITY = 0.65
 # Cat is close to Hund, but dog is much closer. So an offer must come near the best of the language's common words.
 _SLACK = 0.07
@@ -33,117 +30,59 @@ _SLACK = 0.07
 _SLACK_BACK = 0.12
 _RIVALS = 6_000
 _CHOICES = 3
-_UNTRANSLATED = 0.6
-_UNRELATED = 0.55  # similarities below this all mean the same
-_LEAST_GAIN = 0.08  # in similarity to a source word, over the closest word of the decoder's best
-_MOST_GAPS = 4
-_NEAR = 0.25  # as a share of the sentence
-
-
-class Gap(NamedTuple):
-    """A word of the source that the decoder's best has no fair translation of, and the pivots' word for it."""
-
-    term: Term
-    gain: float  # in similarity to the source word
-    misfit: tuple[int, int] | None = None  # the span of the word that the decoder's best has for it, if any
+_WEIGHTS = {0.55: 0.0, 0.7: 0.35, 0.95: 0.7}  # of a sense, by its similarity
 
 
 def open_words(evidence: Evidence) -> list[Term]:
     """The words of the source that may get another translation: neither names nor numbers nor function words."""
     language, source = _language(evidence), evidence.source
-    if not has_frequencies(language) or not has_frequencies(evidence.collection.manifest.language):
+    if not has_frequencies(language) or not has_frequencies(evidence.target):
         return []
     names = evidence.checker.names.words
     return [
         Term(found.start(), found.end(), word)
         for found in WORD.finditer(source)
-        if zipf(word := found[0], language) <= _FUNCTION_WORD
+        if is_content_word(word := found[0], language)
         and not regex.match(r"['’][^s]", source, pos=found.end())  # the "don" of "don't"
         and word.lower() not in number_words(language)
         and word not in names
     ]
 
 
-def find_gaps(segments: Sequence[Evidence]) -> list[list[Gap]]:
-    """For each segment its gaps, the widest first. The encoder sees the words of all together."""
-    if not segments or not segments[0].collection.manifest.captions:
-        return [[] for _ in segments]
-    encoder, target = segments[0].encoders.sentences, segments[0].collection.manifest.language
-    sources = list(map(open_words, segments))
-    for evidence in compress(segments, sources):  # first, since these have most words already
-        _rivals(encoder, target), _rivals(encoder, _language(evidence))
-    encoder.word_vectors([term.word for terms in sources for term in terms])
-    choices = list(map(_choices, segments, sources))
-    encoder.word_vectors(_dictionary_forms([word for found in choices if found for word in found.words], target))
-    return [_gaps(evidence, found) if found else [] for evidence, found in zip(segments, choices, strict=True)]
-
-
-class _Choices(NamedTuple):
-    source: list[Term]
-    general: np.ndarray  # the similarity of each of the language's common words to each word of the source
-    offered: list[str]
-    words: list[str]  # those and the words of the hypotheses, in lower case
+def guessed_senses(evidence: Evidence, words: Sequence[str]) -> list[list[Sense]]:
+    """For each of these source words, the words of the list that are like it, and the pivots' likeliest for it."""
+    collection, encoder, target = evidence.collection, evidence.encoders.sentences, evidence.target
+    rivals, rival_vectors = _rivals(encoder, target)
+    source_rivals, source_vectors = _rivals(encoder, _language(evidence))[1], encoder.word_vectors(words)
+    general, copies = rival_vectors @ source_vectors.T, set(WORD.findall(evidence.source.lower()))
+    general[[word in copies for word in rivals]] = 0
+    offered = _offered(evidence, collection.ids_of(rivals[row] for row in general.argmax(axis=0)))
+    listed = [w for w in evidence.words.types if w.isalpha() and (w not in copies or w in collection.word_ids)]
+    candidates = [*offered, *listed]
+    if not candidates:
+        return [[] for _ in words]
+    vectors, found = encoder.word_vectors(_dictionary_forms(candidates, target)), []
+    floors = np.maximum(general.max(axis=0) - _SLACK, _LEAST_SIMILARITY)
+    for similarities, floor in zip(source_vectors @ vectors.T, floors, strict=True):
+        nearest = np.argsort(-similarities[: len(offered)], kind="stable")[:_CHOICES]
+        rows = [r for r in nearest if similarities[r] >= max(floor, (source_rivals @ vectors[r]).max() - _SLACK_BACK)]
+        weights = np.interp(similarities, list(_WEIGHTS), list(_WEIGHTS.values())).tolist()
+        senses = (Sense(candidates[row], weights[row], None) for row in (*rows, *range(len(offered), len(candidates))))
+        found.append(sorted((sense for sense in senses if sense.weight), key=lambda sense: -sense.weight))
+    return found
 
 
 def _language(evidence: Evidence) -> str:
     return evidence.source_language or ""
 
 
-def _choices(evidence: Evidence, source: list[Term]) -> _Choices | None:
-    if not source:
-        return None
-    collection, encoder, rows = evidence.collection, evidence.encoders.sentences, evidence.pivots.matches.rows
+def _offered(evidence: Evidence, also: Sequence[int]) -> list[str]:
+    """The telling words among those of the pivots and these."""
+    collection, rows = evidence.collection, evidence.pivots.matches.rows
     if evidence.neighbours:  # also captions that share no word with the list, as the right word may be in none of it
         rows = np.union1d(rows, collection.ragged("image_captions").take(evidence.neighbours.images).values)
-    rivals, rival_vectors = _rivals(encoder, collection.manifest.language)
-    general = rival_vectors @ encoder.word_vectors([term.word for term in source]).T
-    nearest = collection.ids_of(rivals[row] for row in general.argmax(axis=0))
-    ids = np.union1d(collection.ragged("types").take(rows).values, nearest).tolist()
-    offered = [word for number in ids if (word := _as_offered(collection, number)) and evidence.idf[number] > TELLING]
-    words = list(dict.fromkeys(word.lower() for word in (*offered, *WORD.findall(evidence.first_text))))
-    return _Choices(source, general, offered, words) if offered else None
-
-
-def _gaps(evidence: Evidence, choices: _Choices) -> list[Gap]:
-    (source, general, offered, words), collection, encoder = choices, evidence.collection, evidence.encoders.sentences
-    target, language = collection.manifest.language, _language(evidence)
-    (rivals, _), (_, source_rivals) = _rivals(encoder, target), _rivals(encoder, language)
-    source_vectors = encoder.word_vectors([term.word for term in source])
-    vectors = encoder.word_vectors(_dictionary_forms(words, target))
-    similarities, lowered = vectors @ source_vectors.T, {term.word.lower() for term in source}
-    similarities[[word in lowered and word not in collection.word_ids for word in words]] *= _UNTRANSLATED
-    general[[word in lowered for word in rivals]] = 0
-    floors = np.maximum(general.max(axis=0) - _SLACK, _LEAST_SIMILARITY)
-    present = {word.lower() for word in WORD.findall(evidence.first_text)}
-    covered = similarities[[word in present for word in words]].max(axis=0, initial=_UNRELATED)
-    gaps = []
-    for at, term in enumerate(source):
-        closeness = similarities[: len(offered), at]
-        for row in np.argsort(-closeness, kind="stable")[:_CHOICES]:
-            least = max(floors[at], covered[at] + _LEAST_GAIN, (source_rivals @ vectors[row]).max() - _SLACK_BACK)
-            if closeness[row] >= least:
-                gaps.append(Gap(term._replace(word=offered[row]), float(closeness[row] - covered[at])))
-                break
-    unsupported = set(compress(words, similarities.max(axis=1) < _LEAST_SIMILARITY))
-    return _with_misfits(evidence, sorted(gaps, key=lambda gap: -gap.gain)[:_MOST_GAPS], unsupported)
-
-
-def _with_misfits(evidence: Evidence, gaps: Sequence[Gap], unsupported: Container[str]) -> list[Gap]:
-    """A gap's misfit is the copy of its source word, or else a word near its place that translates no source word."""
-    source, first, target = evidence.source, evidence.first_text, evidence.collection.manifest.language
-    copied = set(WORD.findall(source))
-    loose = [w for w in WORD.finditer(first) if w[0].lower() in unsupported and zipf(w[0], target) <= _FUNCTION_WORD]
-    placed = []
-    for gap in gaps:
-        word, place = source[gap.term.start : gap.term.end], gap.term.start / len(source)
-        distances = {w: abs(w.start() / len(first) - place) for w in loose if w[0] not in copied}
-        distances |= {w: -1.0 for w in loose if w[0].lower() == word.lower()}
-        nearest = min(distances, key=distances.__getitem__, default=None)
-        if nearest and distances[nearest] <= _NEAR:
-            loose.remove(nearest)
-            gap = gap._replace(misfit=nearest.span())
-        placed.append(gap)
-    return placed
+    ids = np.union1d(collection.ragged("types").take(rows).values, also).tolist()
+    return [word.lower() for n in ids if (word := as_offered(collection, n)) and evidence.idf[n] > _TELLING]
 
 
 def _dictionary_forms(words: Sequence[str], language: str) -> list[str]:
@@ -152,7 +91,7 @@ def _dictionary_forms(words: Sequence[str], language: str) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _as_offered(collection: Collection, number: int) -> str | None:
+def as_offered(collection: Collection, number: int) -> str | None:
     """A word as the captions write it inside a sentence. None for numbers, names and what may be a slip of the pen."""
     word, language = collection.words[number], collection.manifest.language
     rows = collection.ragged("postings")[number]

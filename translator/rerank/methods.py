@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...indexer.runtime.errors import InputError
-from ..features import FEATURES
+from ..features import COUNTED, FEATURES
 from ..retrieval.pivots import Basis
 
 
@@ -29,14 +29,13 @@ class Method:
 
 
 _PAPER = ("decoder", "relevance")  # d + q·F of Hitschler and Riezler
-_COUNTED = tuple(name for name, feature in FEATURES.items() if not feature.stage)
 
 METHODS = {
     "decoder": Method(None, (), None),
     "txt": Method(Basis.TEXT, _PAPER, "stepwise"),
     "cnn": Method(Basis.PICTURE, _PAPER, "stepwise"),
     "hca": Method(Basis.CATEGORIES, _PAPER, "stepwise"),
-    "fast": Method(Basis.PICTURE, _COUNTED, "cascade", flexible=True, checks_facts=True),
+    "fast": Method(Basis.PICTURE, tuple(COUNTED), "cascade", flexible=True, checks_facts=True),
     "full": Method(Basis.PICTURE, tuple(FEATURES), "cascade", flexible=True, checks_facts=True, proposes=True),
 }
 DEFAULT_METHOD = "full"

@@ -22,7 +22,6 @@ def _supplied(evidence: Evidence) -> set[str | None]:
         None: True,
         "source": evidence.source,
         "captions": evidence.collection.manifest.captions,
-        "no captions": not evidence.collection.manifest.captions,
         "picture": has_picture,
         "tower": has_picture and evidence.encoders.tower and judges_wording,
         "sight": evidence.picture and evidence.picture.vector is not None and evidence.encoders.reader,

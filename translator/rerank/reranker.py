@@ -17,9 +17,10 @@ from ..features.evidence import Batch, Evidence
 from ..features.gender import unfounded_shifts
 from ..features.pivots import picture_fits
 from ..features.sight import sight_of, text_fit
+from ..features.vocabulary import disagreeing_nouns
 from ..retrieval.pivots import NO_PIVOTS, Basis, PivotFinder
 from ..retrieval.word_lists import WordList
-from ..segment import Segment
+from ..segment import Hypothesis, Segment
 from ..text.given_lists import damaged_spans
 from .methods import METHODS, Method
 from .ranking import FeatureTable, feature_tables, rank
@@ -72,6 +73,10 @@ class Reranker:
         """Whether it holds hypotheses against the picture itself, which needs no collection."""
         return "sight" in self._needs and self.encoders.reader is not None
 
+    @cached_property
+    def consults_dictionary(self) -> bool:
+        return "dictionary_coverage" in self.weights.names
+
     @property
     def needs_vectors(self) -> bool:
         return self.finds_neighbours or self.looks
@@ -93,6 +98,16 @@ class Reranker:
             slow = sum(bool(table.late) and len(table.evidence.words) > 1 for table in tables)
             device = self.encoders.device
             yield from on_each_core(self._choose, tables, device) if slow > 1 else map(self._choose, tables)
+
+    def favourites(self, segments: Sequence[Evidence]) -> list[Hypothesis]:
+        """For each segment, the hypothesis that leads the last shortlist. The picture itself has had no say yet."""
+
+        def favourite(table: FeatureTable) -> Hypothesis:
+            model = self.model_for(table.evidence).before_last_stage()
+            return table.evidence.words.hypotheses[rank(table, model, self.admit(table.evidence)[0]).choice]
+
+        tables = list(feature_tables(Batch(segments), self._features_for))
+        return on_each_core(favourite, tables, self.encoders.device)
 
     def tables(
         self, segments: Iterable[Segment], features: Mapping[str, Feature] | None = None
@@ -125,6 +140,9 @@ class Reranker:
             lost.setdefault(first + row, []).extend(facts)
         for row in unfounded_shifts(evidence, self.looks) if self.method.checks_facts else ():
             lost.setdefault(row, []).append("gender")
+        if self.consults_dictionary and len(faults := disagreeing_nouns(evidence)) > 1:
+            for row in np.flatnonzero(faults > faults[first]).tolist():
+                lost.setdefault(row, []).append("agreement")
         allowed[list(lost)] = False
         return allowed.nonzero()[0], lost
 

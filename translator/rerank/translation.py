@@ -90,13 +90,17 @@ class Translation:
 
     @cached_property
     def confidence(self) -> float:
-        """From 0 to 1; rows with the lowest are those to review first."""
+        """From 0 to 1; rows with the lowest are those to review first. One with a shortfall is below a half."""
         if not self.text or self.choice is None:
             return 0.0
+        return self._estimate / 2 if self._shortfalls else self._estimate
+
+    @property
+    def _estimate(self) -> float:
         if self.parts:
             lengths = [len(part.source) for part in self.parts]
-            return float(np.average([part.confidence for part in self.parts], weights=lengths))
-        return estimate_confidence(self.evidence, self.choice, neural="source_similarity" in self.features)
+            return float(np.average([part._estimate for part in self.parts], weights=lengths))
+        return 0.0 if self.choice is None else estimate_confidence(self.evidence, self.choice, self.features)
 
     @cached_property
     def missing(self) -> list[str]:
@@ -108,9 +112,12 @@ class Translation:
     @cached_property
     def flags(self) -> list[str]:
         """Why a person should look at it, in short phrases."""
+        return list(dict.fromkeys(filter(None, [*self._shortfalls, self.fault])))
+
+    @cached_property
+    def _shortfalls(self) -> list[str]:
         missing = [f"missing: {'; '.join(self.missing)}"] if self.missing else []
-        shortfalls = (flag for part in self.parts or [self] for flag in part.evidence.checker.flags(part.text))
-        return list(dict.fromkeys(filter(None, [*missing, *shortfalls, self.fault])))
+        return [*missing, *(flag for part in self.parts or [self] for flag in part.evidence.checker.flags(part.text))]
 
     def explain(self) -> dict[str, Any]:
         """Plain data, as `--explain` writes it."""

@@ -41,6 +41,9 @@ class LinearModel:
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for stage in self.stages for name in stage.weights))
 
+    def before_last_stage(self) -> "LinearModel":
+        return LinearModel(self.shortlists[-1].weights, self.shortlists[:-1]) if self.shortlists else self
+
     def adding(self, weights: Mapping[str, float]) -> "LinearModel":
         """With `weights` for the features that it does not have yet."""
         return self._changed(lambda old: {**old, **{name: weights[name] for name in weights if name not in old}})

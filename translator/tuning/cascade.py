@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -68,6 +68,7 @@ class CascadeTuner:
     sets: Sequence[Sequence[Sample]]
     features: Mapping[str, Feature]
     objective: Objective
+    freedom: Mapping[str, float] = field(default_factory=dict)  # by feature; see `fit`
 
     def __post_init__(self) -> None:
         present = {name for samples in self.sets for sample in samples for name in sample.table.columns}
@@ -114,7 +115,8 @@ class CascadeTuner:
             names = [name for name, feature in features.items() if feature.stage <= level]
             start = prior.stages[min(turn, len(prior.stages) - 1)].weights
             problems = [_problem(samples, kept, names) for samples, kept in zip(sets, rows, strict=True)]
-            fitted = fit(problems, self.objective, np.array([start.get(name, 0.0) for name in names]))
+            freedom = [self.freedom.get(name, 1.0) for name in names]
+            fitted = fit(problems, self.objective, np.array([start.get(name, 0.0) for name in names]), freedom)
             weights = {name: float(f"{weight:.5g}") for name, weight in zip(names, fitted, strict=True)}
             if level != levels[-1]:
                 keep = _KEEP[levels[turn + 1]]

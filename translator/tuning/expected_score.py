@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..evaluation.metrics import chrf_score
 from .softmax import softmax_within
@@ -54,12 +55,15 @@ class Problem:
         return float(objective(sums)), np.einsum("i,ij->j", gains, self.features)
 
 
-def fit(problems: Sequence[Problem], objective: Objective, prior: np.ndarray) -> np.ndarray:
-    """Weights for all `problems` at once, drawn towards `prior`. The same input always gives the same weights."""
+def fit(problems: Sequence[Problem], objective: Objective, prior: np.ndarray, freedom: ArrayLike = 1.0) -> np.ndarray:
+    """Weights for all `problems` at once, drawn towards `prior`. The same input always gives the same weights.
+
+    `freedom` scales how far each weight may move, and 0 keeps it.
+    """
     from scipy.optimize import minimize
 
     spreads = np.mean([problem.features.std(axis=0, dtype=np.float64) for problem in problems], axis=0)
-    steps = np.divide(1, spreads, out=np.zeros(len(spreads)), where=spreads > 1e-9)
+    steps = np.divide(freedom, spreads, out=np.zeros(len(spreads)), where=spreads > 1e-9)
     strength = _REGULARISATION / max(len(problem.offsets) - 1 for problem in problems)
 
     def loss(moves: np.ndarray) -> tuple[float, np.ndarray]:

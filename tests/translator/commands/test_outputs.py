@@ -38,8 +38,8 @@ def test_some_files_are_not_replaced_even_when_asked(inputs, park, write, tmp_pa
 
 
 @pytest.mark.parametrize("option", OPTIONS)
-def test_an_output_is_replaced_until_someone_changes_it(inputs, write, option):
-    path = write("out", "")
+def test_a_table_is_replaced_until_someone_changes_it(inputs, write, option):
+    path = write("out.tsv", "")
     for _ in ("empty", "as it was left"):
         pivots.translate(**inputs, **{option: path})
     fresh = path.read_text()
@@ -51,8 +51,17 @@ def test_an_output_is_replaced_until_someone_changes_it(inputs, write, option):
     assert path.read_text() == fresh
 
 
+def test_a_catalogue_is_spared_under_any_name_and_other_text_is_replaced(inputs, write):
+    catalogue = write("shop.jsonl", '{"translation": "Mine.", "translation_confidence": 0.5}\n')
+    with pytest.raises(InputError, match="--overwrite"):
+        pivots.translate(**inputs, explain=catalogue)
+    earlier = write("out.txt", "From an earlier run.\n")
+    pivots.translate(**inputs, output=earlier)
+    assert "earlier" not in earlier.read_text()
+
+
 def test_tune_and_kibana_spare_a_persons_file(inputs, park, write, run):
-    notes = write("notes.txt", "Mine.")
+    notes = write("notes.csv", "Mine.")
     tune = ["tune", *as_options(inputs), "--ref", park.ref, "-o", notes]
     assert "--overwrite" in run(*tune, status=2).stderr
     with pytest.raises(InputError, match="add --replace"):

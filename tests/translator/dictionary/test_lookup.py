@@ -44,15 +44,6 @@ def test_bridges_weigh_less_and_more_with_their_number_and_agreement(install):
     assert len({sense.weight for sense in found.values()}) == 4
 
 
-def test_identity_follows_the_content(install):
-    def identity(entry):
-        install("eng-fra", entry)
-        return open_dictionary("en", "fr").identity
-
-    assert identity("cat\nchat\n") == identity("cat\nchat\n") != identity("cat\nchatte\n")
-    assert open_dictionary("en", "fr").identity != open_dictionary("fr", "en").identity
-
-
 @pytest.mark.parametrize("word", ["", " ", "'; --", "\0", "\ud800", "c%", "a" * 10_000], ids=range(7))
 def test_odd_words_have_no_translations(install, word):
     install("eng-fra", "cat\nchat\n")

@@ -42,7 +42,6 @@ def test_pairs_have_the_full_weight_and_an_edit_is_noticed(write, cache):
     after = open_dictionary("en", "de", [write("words.csv", "nut,Kern\n")])
     assert before.translations("nut") == [Sense("Nuss", 1.0, None)]
     assert after.translations("nuts") == [Sense("Kern", 0.8, None, inflected=True)]
-    assert before.identity != after.identity
     assert len(list(cache.iterdir())) == 1
 
 
