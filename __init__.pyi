@@ -3,6 +3,7 @@ from .indexer.build import index as index
 from .indexer.build import info as info
 from .indexer.captions.columns import Columns as Columns
 from .indexer.edit import add as add
+from .indexer.edit import compact as compact
 from .indexer.edit import remove as remove
 from .indexer.runtime.errors import InputError as InputError
 from .indexer.runtime.errors import LeakError as LeakError

@@ -89,6 +89,7 @@ class NamedPictures(Pictures):
 
 class Intake(NamedPictures):
     exclude: Annotated[list[Path] | None, value("TXT", "Pictures to keep out, a name per line.")]
+    vector_column: Annotated[str | None, value("FIELD", "The field of image vectors in an index that is read.")]
 
 
 class ColumnNames(TypedDict):
@@ -161,8 +162,8 @@ def columns(names: ColumnNames) -> "pivots.Columns":
 
 Index = Annotated[str, TARGET]
 References = Annotated[list[Path], value("TXT", "References, one per line. Repeatable.")]
-Captions = Annotated[list[Path], Argument(help="Tables, JSON, Parquet, text, or pictures with captions.")]
-Replace = Annotated[bool, flag("--replace", "Replace an index built from other inputs.")]
+Captions = Annotated[list[str], Argument(help="Tables, JSON, Parquet, text, pictures with captions, or a URL.")]
+Replace = Annotated[bool, flag("--replace", "Replace an index that was edited, or built from other inputs.")]
 Metrics = Annotated[list[str] | None, value("NAMES", "Of bleu, chrf, ter, nist, wer, per, meteor.", "--metric")]
 Json = Annotated[bool, flag("--json", "Print JSON instead of a table.")]
 
@@ -194,7 +195,7 @@ def index(
     layout: Layout,
     captions: Captions,
     index: Index = "",
-    language: Annotated[str, Option(metavar="CODE", help="The language of the captions.")] = "en",
+    language: Annotated[str | None, value("CODE", "The language of the captions; guessed by default.")] = None,
     replace: Replace = False,
 ) -> None:
     """Index target-language captions and their pictures."""
@@ -232,6 +233,12 @@ def remove(
 
 
 @command
+def compact(cluster: Cluster, layout: Layout, index: Index = "") -> None:
+    """Count an edited index's statistics anew, and erase what was removed."""
+    pivots.compact(index, elastic=elastic(cluster, layout))
+
+
+@command
 def copy(
     source: Annotated[str, Argument(help="The index to copy.")],
     cluster: Cluster,
@@ -247,7 +254,7 @@ def copy(
 def info(cluster: Cluster, index: Index = "", json: Json = False) -> None:
     """Describe an index."""
     facts = pivots.info(index, elastic=elastic(cluster))
-    shown = {name: ", ".join(fact) if isinstance(fact, list) else fact for name, fact in facts.items()}
+    shown = {name: ", ".join(fact) or None if isinstance(fact, list) else fact for name, fact in facts.items()}
     print(as_json(facts) if json else "\n".join(f"{name:15}{fact}" for name, fact in shown.items() if fact is not None))
 
 

@@ -1,4 +1,6 @@
+import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -115,3 +117,19 @@ def run(tmp_path):
 def park(tmp_path):
     """The small collection and lists of `samples.park`."""
     return samples.park(tmp_path)
+
+
+@pytest.fixture
+def killable(tmp_path, write):
+    """Call it with a verb, its keywords, and the seconds after which to kill it. Gives its status and its time."""
+    command = [sys.executable, ROOT / "tests/support/builder.py", write("warm-up.txt", "A dog."), tmp_path / "warm-up"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as builder:
+
+        def call(verb, keywords, seconds=None):
+            print(json.dumps([verb, keywords, seconds], default=str), file=builder.stdin, flush=True)
+            status, lived = json.loads(builder.stdout.readline())
+            assert status == 0 or (status == -signal.SIGKILL and seconds is not None)
+            return status, lived
+
+        yield call
+        builder.stdin.close()

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import pickle
 import struct
 import subprocess
 import sys
@@ -94,7 +95,8 @@ class Trap:
 
 def test_an_index_is_never_unpickled(park, tmp_path):
     folder = park.indexed()["index"]
-    np.save(next(folder.glob("*/idf.npy")), np.array([Trap(tmp_path / "sprung")]))
+    trap = pickle.dumps(Trap(tmp_path / "sprung")).ljust(512)
+    next(folder.glob("statistics-*")).write_bytes(b'{"idf": ["|O", [64], 0]}\n'.ljust(64) + trap)
     with pytest.raises(StoreError, match="is damaged"):
         pivots.info(folder)
     assert not (tmp_path / "sprung").exists()

@@ -57,7 +57,7 @@ def open_reranker(options: Options, stored: VectorFile | None) -> Reranker:
 
     store = _store(options, method, bilingual)
     collection = store.collection
-    idf = idf_from_text(collection.words, options.idf) if options.idf else collection.arrays["idf"]
+    idf = idf_from_text(options.idf) if options.idf else None
     # Without vectors in the index, the pictures' own vectors say whose they are, or else they are the default's.
     unindexed = stored.encoder if stored else DEFAULT_ENCODER
     name = options.encoder or (collection.manifest.encoder if collection.manifest.vectors else unindexed)
@@ -101,14 +101,13 @@ def _store(options: Options, method: Method, bilingual: "PhraseModel | None") ->
     """Without an index, the target side of the parallel text is the collection; or else an empty one is."""
     target = options.target_language and language_code(options.target_language)
     if options.index or (method.requires and not bilingual):
-        store = locate(options.index, options.elastic).open()
+        store = Store(locate(options.index, options.elastic))
     elif bilingual:
         store = bilingual.target_store()
     elif target:
-        from ..indexer.stores.assembly import assemble
-        from ..indexer.stores.embedded_search import EmbeddedStore
+        from ..indexer.stores.assembly import collection_of
 
-        store = EmbeddedStore(assemble([], [], target))
+        store = Store(collection_of([], [], target))
     else:
         raise InputError("no index is named; give --index, or --target-language to do without a collection")
     language = language_code(store.collection.manifest.language)

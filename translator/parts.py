@@ -2,12 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial, reduce
+from functools import partial
 
-import numpy as np
-
-from ..indexer.language.corpus import UNKNOWN
-from ..indexer.language.tokenizer import tokenize
 from ..indexer.runtime.errors import InputError
 from ..indexer.stores.collection import Collection
 from .first_pass import ScoringPass
@@ -19,8 +15,6 @@ from .segment import Hypothesis, Segment, best_first
 from .text import Conventions, Vocabulary, decode_layouts, take_apart
 from .text.given_lists import plain_source
 from .text.spelling import with_lacking_capitals
-
-_LOOKED_AT = 50  # captions that have all the words of a phrase
 
 
 @dataclass(frozen=True)
@@ -49,7 +43,7 @@ def decode_in_parts(
     first_pass, faults = passes.for_language(language), dict[str, str]()
     vocabulary = getattr(first_pass, "vocabulary", None)
     vocabulary = vocabulary if isinstance(vocabulary, Vocabulary) else Vocabulary()
-    conventions = Conventions(language, passes.target, vocabulary, partial(_has_phrase, collection))
+    conventions = Conventions(language, passes.target, vocabulary, collection.has_phrase)
 
     def decode(texts: Sequence[str]) -> list[list[Hypothesis]]:
         lists = []
@@ -94,12 +88,3 @@ def _needs_no_assembly(segment: Segment, parts: Sequence[Segment], assemble: Cal
     if len(parts) > 1 or parts[0].source != segment.source.strip():
         return False
     return all(assemble([entry.text]) == entry.text for entry in parts[0].hypotheses or ())
-
-
-def _has_phrase(collection: Collection, phrase: str) -> bool:
-    """Whether a caption has it letter for letter, as it would a brand."""
-    ids = collection.ids_of(tokenize(phrase))
-    if not ids or UNKNOWN in ids:
-        return False
-    rows = reduce(np.intersect1d, (collection.ragged("postings")[word] for word in ids))
-    return any(phrase in collection.caption(row) for row in rows[:_LOOKED_AT])

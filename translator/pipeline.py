@@ -88,10 +88,13 @@ class Translator:
         for batch in batches(segments, 1, _share_of_batch):
             batch = list(map(_checked, batch))
             language = language or self.language_of([segment for segment in batch if not segment.language])
-            batch = self._with_scenes([replace(s, language=s.language or language) for s in batch])
-            wholes = self._in_parts(batch)
-            chosen = self.reranker.rerank(part for whole in wholes for part in whole.parts)
-            yield from (whole.join(list(islice(chosen, len(whole.parts)))) for whole in wholes)
+            batch = [replace(s, language=s.language or language) for s in batch]
+            yield from self.reranker.finder.store.at_one_time(self._translated(batch))
+
+    def _translated(self, batch: Sequence[Segment]) -> Iterator[Translation]:
+        wholes = self._in_parts(self._with_scenes(batch))
+        chosen = self.reranker.rerank(part for whole in wholes for part in whole.parts)
+        yield from (whole.join(list(islice(chosen, len(whole.parts)))) for whole in wholes)
 
     def translate(self, caption: str, image: Image = None) -> Translation:
         """An image is a file, its bytes or its vector; with `images` or `vectors`, a name in those."""

@@ -14,7 +14,7 @@ from .markers import without_markers
 if TYPE_CHECKING:
     from ..indexer.pictures.picture import Picture
     from ..indexer.pictures.source import Image
-    from ..indexer.retrieval import Neighbours
+    from ..indexer.stores.collection import Neighbours
 
 Span = tuple[int, int]  # the first and the last position
 
@@ -39,7 +39,7 @@ class Scene:
     """A segment's picture, and where it stands among those of the index."""
 
     picture: "Picture | None" = None
-    barred: Sequence[int] = ()  # the images of the index that are this picture, unless they may be pivots
+    barred: Sequence[int] = ()  # the ids of the images that are this picture, unless they may be pivots
     neighbours: "Neighbours | None" = None  # None without a vector
 
 

@@ -16,6 +16,9 @@ MAX_CAPTION = 20_000
 class Caption(NamedTuple):
     image: str  # empty for a caption without a picture
     text: str
+    source: str = ""  # the text that it translates, if any
+    source_language: str = ""
+    corrected: bool = False  # whether a person wrote it in place of a machine's translation
 
 
 class Entry(NamedTuple):

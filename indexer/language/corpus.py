@@ -46,6 +46,17 @@ class Ragged:
         return cls.from_lengths(np.concatenate(rows), list(map(len, rows)))
 
     @classmethod
+    def stacked(cls, parts: Sequence["Ragged"]) -> Self:
+        """The rows of all parts, in order."""
+        return cls.from_lengths(np.concatenate([p.values for p in parts]), np.concatenate([p.lengths for p in parts]))
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str]) -> Self:
+        """A row of UTF-8 bytes for each text."""
+        encoded = [text.encode(errors="replace") for text in texts]
+        return cls.from_lengths(np.frombuffer(b"".join(encoded), np.uint8), list(map(len, encoded)))
+
+    @classmethod
     def counting(cls, lengths: Sequence[int]) -> Self:
         """The numbers from 0, in rows of these lengths."""
         return cls.from_lengths(np.arange(sum(lengths), dtype=np.int32), lengths)
@@ -74,6 +85,15 @@ class Ragged:
         lengths = self.offsets[rows + 1] - starts
         return Ragged.from_lengths(self.values[runs(starts, lengths)], lengths)
 
+    def where(self, kept: np.ndarray) -> "Ragged":
+        """Only the values that `kept` marks."""
+        return Ragged(self.values[kept], np.r_[0, kept.cumsum()][self.offsets])
+
+    def distinct(self) -> "Ragged":
+        """Each row's different values, in order. They must be 32-bit numbers that are not negative."""
+        packed = np.sort(self.owners.astype(np.int64) << 32 | self.values)
+        return Ragged(packed.astype(np.int32), self.offsets).where(np.diff(packed, prepend=-1) != 0)
+
     def texts(self) -> Iterator[str]:
         """The rows of a ragged array of UTF-8 bytes."""
         data = self.values.data
@@ -90,7 +110,7 @@ class Ragged:
         return sums
 
 
-def _numbering(first: Iterable[str] = ()) -> dict[str, int]:
+def numbering(first: Iterable[str] = ()) -> dict[str, int]:
     """A mapping that gives each new key the next number."""
     numbers = count()
     return defaultdict(numbers.__next__, zip(first, numbers, strict=False))
@@ -98,7 +118,7 @@ def _numbering(first: Iterable[str] = ()) -> dict[str, int]:
 
 def number_words(sentences: Iterable[Iterable[str]]) -> tuple[list[str], Ragged]:
     """A vocabulary (the special words, then the rest as they first appear) and the sentences in it."""
-    ids, values, offsets = _numbering(SPECIAL_WORDS), array("i"), array("q", [0])
+    ids, values, offsets = numbering(SPECIAL_WORDS), array("i"), array("q", [0])
     for sentence in sentences:
         values.extend(map(ids.__getitem__, sentence))
         offsets.append(len(values))
@@ -107,10 +127,10 @@ def number_words(sentences: Iterable[Iterable[str]]) -> tuple[list[str], Ragged]
 
 def number_texts(texts: Iterable[str]) -> tuple[list[str], Ragged]:
     """`number_words(map(tokenize, texts))`, several times as fast: each distinct chunk is tokenized once."""
-    ids, remaining = _numbering(SPECIAL_WORDS), iter(texts)
+    ids, remaining = numbering(SPECIAL_WORDS), iter(texts)
     values, lengths = [np.empty(0, np.int32)], [np.empty(0, np.int64)]
     while block := list(islice(remaining, _TEXTS)):
-        chunks = _numbering("\0")
+        chunks = numbering("\0")
         pieces = chain.from_iterable(_chunks(block[at : at + _SPLIT]) for at in range(0, len(block), _SPLIT))
         numbers = np.fromiter(map(chunks.__getitem__, pieces), np.intp)
         tokens = Ragged.from_rows([[ids[token] for token in tokenize(chunk)] for chunk in chunks]).take(numbers)

@@ -1,7 +1,7 @@
 """Word weights: idf(w) in the formulas of Hitschler and Riezler, section 3."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -10,6 +10,8 @@ from ..runtime.cache import cached_answer
 from ..runtime.errors import InputError
 from ..runtime.files import PathLike, numbered_lines
 from .tokenizer import is_word, tokenize
+
+Weigh = Callable[[Sequence[str]], np.ndarray]  # the IDF of each word
 
 # wordfreq counts these in dictionary words, which are not our tokens.
 _OTHER_UNITS = ("zh", "ja", "ko")
@@ -20,8 +22,8 @@ def inverse_document_frequency(frequencies: np.ndarray, documents: int) -> np.nd
     return np.log(max(documents, 1) / np.maximum(frequencies, 1))
 
 
-def idf_from_text(words: Sequence[str], path: PathLike) -> np.ndarray:
-    """IDF of `words` over the non-blank lines of a file of general text."""
+def idf_from_text(path: PathLike) -> Weigh:
+    """IDF over the non-blank lines of a file of general text."""
     frequencies: Counter[str] = Counter()
     documents = 0
     for _, line in numbered_lines(path):
@@ -30,7 +32,7 @@ def idf_from_text(words: Sequence[str], path: PathLike) -> np.ndarray:
             documents += 1
     if documents < 2:
         raise InputError(f"{path}: too little text for IDF; give general text with a sentence per line")
-    return inverse_document_frequency(np.array([frequencies[word] for word in words]), documents)
+    return lambda words: inverse_document_frequency(np.array([frequencies[word] for word in words]), documents)
 
 
 @cache

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from .array_folder import map_array, save_arrays
+from .array_file import Arrays, map_arrays, save_arrays
 from .errors import CacheError
 
 
@@ -31,18 +31,24 @@ def cache_folder(*parts: str) -> Path:
     return folder
 
 
+def cached_file(folders: Sequence[str], name: str, compute: Callable[[], Arrays]) -> Arrays:
+    """The arrays that `compute` gives, mapped from the cache for as long as their checksums hold."""
+    with suppress(OSError, ValueError):
+        return map_arrays(cache_folder(*folders) / name, verify=True)
+    arrays = compute()
+    with suppress(OSError, ValueError):  # a cache that cannot be written only costs time
+        save_arrays(cache_folder(*folders) / name, arrays)
+        return map_arrays(cache_folder(*folders) / name)
+    return arrays
+
+
 def cached_arrays(
     kind: str, key: str, names: Sequence[str], compute: Callable[[], Sequence[np.ndarray]]
 ) -> list[np.ndarray]:
-    """The arrays that `compute` gives, mapped from the cache once it has run for this `key`."""
-    stem = hashlib.sha256(key.encode()).hexdigest()[:24]
-    files = [f"{stem}-{name}" for name in names]
-    with suppress(OSError, ValueError, EOFError):
-        return [map_array(cache_folder(kind), file) for file in files]
-    arrays = list(compute())
-    with suppress(OSError):  # a cache that cannot be written only costs time
-        save_arrays(cache_folder(kind), dict(zip(files, arrays, strict=True)))
-    return arrays
+    """`cached_file` for arrays that depend on nothing but `key`."""
+    file = f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.arrays"
+    arrays = cached_file([kind], file, lambda: dict(zip(names, compute(), strict=True)))
+    return [arrays[name] for name in names]
 
 
 def cached_answer(package: str, question: str, ask: Callable[[], Any]) -> Any:

@@ -3,9 +3,10 @@
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -26,15 +27,36 @@ def spilled(blocks: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _mapped(blocks: Iterator[np.ndarray], example: np.ndarray) -> np.ndarray:
-    folder = Path(tempfile.gettempdir())
+    with scratch_file() as file:
+        for block in blocks:
+            write_scratch(file, np.ascontiguousarray(block).data)
+        return np.asarray(np.memmap(file, example.dtype, "r")).reshape(-1, *example.shape[1:])
+
+
+def scratch_file() -> IO[bytes]:
+    """A file without a name, which goes however the process ends."""
+    with _explained():
+        return tempfile.TemporaryFile(dir=_folder())
+
+
+def write_scratch(file: IO[bytes], data: bytes | memoryview) -> None:
+    with _explained():
+        file.write(data)
+        file.flush()
+
+
+def _folder() -> Path:
     with suppress(OSError):  # prefer the cache, as the temporary folder is often held in memory
-        folder = scratch if os.access(scratch := cache_folder("scratch"), os.W_OK) else folder
+        if os.access(scratch := cache_folder("scratch"), os.W_OK):
+            return scratch
+    return Path(tempfile.gettempdir())
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
     try:
-        with tempfile.TemporaryFile(dir=folder) as file:
-            file.writelines(np.ascontiguousarray(block).data for block in blocks)
-            file.flush()
-            return np.asarray(np.memmap(file, example.dtype, "r")).reshape(-1, *example.shape[1:])
+        yield
     except OSError as error:
         raise StoreError(
-            f"{folder}: cannot be written ({error.strerror}); free some space or set PIVOTS_CACHE"
+            f"{_folder()}: cannot be written ({error.strerror}); free some space or set PIVOTS_CACHE"
         ) from None

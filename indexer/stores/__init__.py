@@ -10,13 +10,17 @@ from .elastic.options import ElasticOptions
 from .interface import Location
 
 
+def is_address(target: PathLike) -> bool:
+    return bool(re.match(r"https?:/", os.fspath(target), re.IGNORECASE))
+
+
 def locate(target: PathLike | None, elastic: ElasticOptions | None = None) -> Location:
     """The index at a folder, at `http(s)://host:port/name`, or of that name on the caller's own client."""
     if not target:
         raise InputError("no index is named; give --index a folder or http(s)://host:port/name")
     elastic = elastic or ElasticOptions()
     text = os.fspath(target)
-    if elastic.client is not None or re.match(r"https?:/", text, re.IGNORECASE):
+    if elastic.client is not None or is_address(text):
         from .elastic.alias import Alias
         from .elastic.connection import connect
 

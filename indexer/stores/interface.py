@@ -1,106 +1,111 @@
-"""What the two stores have in common.
+"""Where an index lives, and a reader that follows it from write to write."""
 
-A store only proposes candidates, with a bound on whatever it leaves out. `indexer.retrieval` scores and
-orders them, and asks for more until the bound shows that the result cannot change.
-"""
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar, copy_context
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Protocol
-
-import numpy as np
-
-from ..language.corpus import Ragged
 from ..runtime.errors import StoreError
 from .collection import Collection
 from .manifest import Manifest
+from .records import Change
+
+if TYPE_CHECKING:
+    from .embedded_search import EmbeddedCollection
+
+Item = TypeVar("Item")
 
 Check = Callable[[Manifest | None], None]
+Plan = Callable[[Collection], Change]
+Rebuild = Callable[[Collection], "EmbeddedCollection"]
 
-
-def no_rows() -> np.ndarray:
-    return np.empty(0, np.int32)
-
-
-@dataclass(frozen=True)
-class CaptionQuery:
-    """A caption scores the mean weight of its types, times exp(-distance) of its image."""
-
-    words: np.ndarray  # ids in the collection's vocabulary
-    weights: np.ndarray  # positive
-    images: np.ndarray | None = None  # the only images whose captions count; None for any caption
-    distances: np.ndarray | None = None  # of `images`; None for all zero
-    barred: np.ndarray = field(default_factory=no_rows)  # images whose captions do not count
-
-
-@dataclass(frozen=True)
-class Candidates:
-    """`bound` is the least distance, or the highest log score, that anything not in `rows` can have."""
-
-    rows: np.ndarray
-    bound: float
-    distances: np.ndarray | None = None  # of `rows`, or of their images, if the store has them
-
-
-def captions_of(collection: Collection, queries: Sequence[CaptionQuery]) -> list[Candidates]:
-    """For queries that are limited to some images, all the captions of those images."""
-    if not queries:  # a translation memory has no arrays for images
-        return []
-    images = Ragged.joined([query.images for query in queries if query.images is not None])
-    captions = collection.ragged("image_captions").take(images.values)
-    lengths, spans = captions.lengths, pairwise(images.offsets.tolist())
-    return [
-        Candidates(
-            captions.values[captions.offsets[start] : captions.offsets[end]],
-            -np.inf,
-            None if query.distances is None else query.distances.repeat(lengths[start:end]),
-        )
-        for query, (start, end) in zip(queries, spans, strict=True)
-    ]
-
-
-class Store(Protocol):
-    """A reader of one generation. It is safe to share between threads."""
-
-    @property
-    def collection(self) -> Collection: ...
-
-    @property
-    def approximate(self) -> bool:
-        """Whether `near_images` may miss images, in which case its bounds do not hold."""
-
-    def near_images(self, vectors: np.ndarray, count: int) -> list[Candidates]:
-        """For each vector, about `count` of the nearest images, where `count` is less than all."""
-
-    def matching_captions(self, queries: Sequence[CaptionQuery], count: int) -> list[Candidates]:
-        """For each query, about `count` of the best captions, or all that match."""
-
-    def images_showing(self, categories: frozenset[str]) -> np.ndarray:
-        """The images that have all of `categories`, in order."""
-
-    def bm25_captions(self, text: str, images: np.ndarray | None, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """The `count` best captions of `images` (None for any) under the store's own BM25, and their scores."""
+_OPENINGS = 5
 
 
 class Location(Protocol):
     """The place of an index, which need not exist yet. `str()` names it without any secret."""
 
     def manifest(self) -> Manifest | None:
-        """The manifest of the published generation, if any. Raises ForeignTarget if the place is not ours."""
+        """None if there is no index. Raises ForeignTarget if the place is not ours."""
 
-    def open(self) -> Store: ...
+    def open(self, earlier: Collection | None = None) -> Collection:
+        """The index as it is now. Whatever has not changed is taken from `earlier`."""
 
-    def publish(self, collection: Collection, check: Check | None = None) -> None:
-        """Write a generation and make it the current one in a single step.
+    def publish(self, collection: "EmbeddedCollection", check: Check | None = None) -> None:
+        """Replace the whole index in a single step.
 
         `check` is given the manifest that is about to be replaced, and may raise Conflict to keep it.
         """
+
+    def edit(self, plan: Plan) -> Manifest:
+        """Make the change that `plan` works out from the records. It is asked again if the index is replaced."""
+
+    def compact(self, rebuild: Rebuild) -> Manifest:
+        """Replace the index by what `rebuild` makes of it, if it has edits or is outdated, and lose no edit."""
+
+    def is_outdated(self) -> bool:
+        """Whether it has an earlier format, or another layout than was asked for, so that it cannot be edited."""
 
 
 class Conflict(StoreError):
     """The index is not the one that a writer meant to replace."""
 
 
+class Superseded(StoreError):
+    """What was being read has been replaced and deleted. Opening the index again helps."""
+
+
 class ForeignTarget(StoreError):
     """The folder or index was not made by this tool, and is never written to."""
+
+
+_PINNED: ContextVar[tuple["Store", Collection] | None] = ContextVar("pinned", default=None)
+
+
+class Store:
+    """A reader. It is safe to share between threads."""
+
+    def __init__(self, source: Location | Collection) -> None:
+        """A collection stays as it is."""
+        self.location = None if isinstance(source, Collection) else source
+        self._latest = source if isinstance(source, Collection) else _opened(source, None)
+
+    @property
+    def collection(self) -> Collection:
+        """That of the `at_one_time` that is running here, or else the latest that any has seen."""
+        pinned = _PINNED.get()
+        return pinned[1] if pinned and pinned[0] is self else self._latest
+
+    def at_one_time(self, work: Iterator[Item]) -> Iterator[Item]:
+        """The items of a generator that sees every write before its start, and none after."""
+        with self._renewed().pinned() as collection:
+            context = copy_context()  # of the generator's own, as its consumer runs between the items
+            context.run(_PINNED.set, (self, collection))
+            while True:
+                try:
+                    item = context.run(next, work)
+                except StopIteration:
+                    return
+                yield item
+
+    def _renewed(self) -> Collection:
+        if not self.location:
+            return self._latest
+        old, latest = self._latest.manifest, _opened(self.location, self._latest)
+        new = latest.manifest
+        encoders = {(manifest.encoder_digest or manifest.encoder, manifest.width) for manifest in (old, new)}
+        if new.language != old.language or (old.width and new.width and len(encoders) > 1):
+            raise StoreError(f"{self.location}: was rebuilt for another language or encoder; open it again")
+        self._latest = latest
+        return latest
+
+
+def _opened(location: Location, earlier: Collection | None) -> Collection:
+    """With its statistics at hand, since their source can go at any time."""
+    for _ in range(_OPENINGS):
+        try:
+            collection = location.open(earlier)
+            if collection.statistics:
+                return collection
+        except Superseded:
+            continue
+    raise StoreError(f"{location}: is rebuilt faster than it can be read; try again later")

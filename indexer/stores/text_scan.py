@@ -4,46 +4,68 @@ Captions are taken block by block, and the scores so far set a floor. The common
 out of the sums and counted as if every caption had them, so that only those that still pass need their true score.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..language.corpus import Ragged
 from ..runtime.compiled import compiled
-from .collection import Collection
-from .interface import Candidates, CaptionQuery
+from ..runtime.threads import map_threads, spans
 
 _FIRST_BLOCK, _BLOCK = 512, 8192  # captions; the sums of a block stay in the processor's nearest cache
 _SPARE = 2.0  # words are skipped while their total weight is below this multiple of the floor
 _STEPS, _OCTAVES = 128, 16  # the floor moves on a logarithmic scale: steps per octave, and octaves
+_LEAST_SHARED = 8  # the fewest queries that are worth a thread
 
 
-def caption_sizes(collection: Collection) -> np.ndarray:
-    """The number of types of each caption, in a byte. Too low a number only lets more captions pass."""
-    return np.minimum(collection.ragged("types").lengths, 255).astype(np.uint8)
+@dataclass(frozen=True)
+class TextIndex:
+    """Queries are given as a row of word ids for each, and the weights of all those words."""
+
+    types: Ragged
+    postings: Ragged
+    dead: np.ndarray  # the rows that no query may find
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        """The number of types of each caption, in a byte. Too low a number only lets more captions pass."""
+        return np.minimum(self.types.lengths, 255).astype(np.uint8)
+
+    @cached_property
+    def _alive(self) -> np.ndarray:
+        alive = np.ones(len(self.types), bool)
+        alive[self.dead] = False
+        return alive
+
+    def best(
+        self, words: Ragged, weights: np.ndarray, barred: Ragged, floors: np.ndarray, count: int, sample_of: int = 0
+    ) -> tuple[Ragged, np.ndarray]:
+        """For each query the rows that score above its floor, and all their scores.
+
+        The floors are raised in place, so that about `count` rows pass. If the rows are a fair sample of `sample_of`
+        captions, that many of those are expected to, and a floor can end too high.
+        """
+        starts, ends = self.postings.offsets[words.values], self.postings.offsets[words.values + 1]
+        weights = weights * (ends > starts)
+        order = np.lexsort((weights / np.maximum(ends - starts, 1), words.owners))
+        terms = words.values[order], starts[order], ends[order], weights[order]
+        captions = self.postings.values, self.types.values, self.types.offsets, self._sizes, self._alive
+        queries = words.offsets, barred.values.astype(np.int32), barred.offsets, floors
+
+        def scan(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            table = _empty_table(words.values)
+            return _scan_each(terms, queries, captions, table, *span, min(count, 1 << 40), sample_of)
+
+        rows, scores, lengths = map(
+            np.concatenate, zip(*map_threads(scan, spans(len(words), _LEAST_SHARED)), strict=True)
+        )
+        return Ragged.from_lengths(rows, lengths), scores
 
 
-def text_candidates(collection: Collection, sizes: np.ndarray, query: CaptionQuery, count: int) -> Candidates:
-    if not len(query.words):
-        return Candidates(query.words, -np.inf)
-    postings, types = collection.ragged("postings"), collection.ragged("types")
-    starts, ends = postings.offsets[query.words], postings.offsets[query.words + 1]
-    order = np.argsort(query.weights / np.maximum(ends - starts, 1))
-    table = _empty_table(query.words)
-    table[query.words] = query.weights
-    rows, floor = _scan(
-        (postings.values, starts[order], ends[order], query.weights[order]),
-        (types.values, types.offsets, table, sizes),
-        collection.ragged("image_captions").take(query.barred).values if len(query.barred) else query.barred,
-        min(count, len(sizes) + 1),
-    )
-    return Candidates(rows, np.log(floor) if floor else -np.inf)
-
-
-def caption_scores(collection: Collection, queries: Sequence[CaptionQuery], rows: Ragged) -> np.ndarray:
+def caption_scores(types: Ragged, words: Ragged, weights: np.ndarray, rows: Ragged) -> np.ndarray:
     """S_TXT of section 3.2 for each query's own `rows`."""
-    types, words = collection.ragged("types"), Ragged.joined([query.words for query in queries])
-    terms = words.values, words.offsets, np.concatenate([query.weights for query in queries])
+    terms = words.values, words.offsets, weights
     return _scores(types.values, types.offsets, terms, _empty_table(words.values), rows.values, rows.offsets)
 
 
@@ -86,17 +108,45 @@ def _mean_weights(types: np.ndarray, offsets: np.ndarray, table: np.ndarray, row
 
 
 @compiled
-def _scan(terms: tuple, captions: tuple, barred: np.ndarray, count: int) -> tuple[np.ndarray, float]:
-    """The rows that score above a floor, and that floor, which rises so that about `count` rows pass it."""
-    (postings, cursors, ends, weights), (types, offsets, table, sizes) = terms, captions
-    sums, passes = np.zeros(_BLOCK, np.float32), np.zeros(_BLOCK, np.uint8)
+def _scan_each(
+    terms: tuple, queries: tuple, captions: tuple, table: np.ndarray, first: int, last: int, count: int, sample_of: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    (words, starts, ends, weights), (offsets, barred, barred_offsets, floors) = terms, queries
+    found = np.empty(len(captions[3]) + 1, np.int32), np.empty(len(captions[3]) + 1)
+    rows, scores, lengths, total = np.empty(64, np.int32), np.empty(64), np.zeros(last - first, np.int64), 0
+    for query in range(first, last):
+        low, high = offsets[query], offsets[query + 1]
+        for at in range(low, high):
+            table[words[at]] = weights[at]
+        unwanted = barred[barred_offsets[query] : barred_offsets[query + 1]]
+        asked = starts[low:high], ends[low:high], weights[low:high], table, unwanted
+        passed, floor = _scan(asked, captions, found, floors[query], count, sample_of)
+        while total + passed > len(rows):
+            rows, scores = np.concatenate((rows, rows)), np.concatenate((scores, scores))
+        for at in range(passed):
+            rows[total], scores[total] = found[0][at], found[1][at]
+            total += found[1][at] > floor
+            lengths[query - first] += found[1][at] > floor
+        floors[query] = floor
+        for at in range(low, high):
+            table[words[at]] = 0
+    return rows[:total], scores[:total], lengths
+
+
+@compiled
+def _scan(query: tuple, captions: tuple, out: tuple, floor: float, count: int, sample_of: int) -> tuple[int, float]:
+    """Put into `out` the rows that passed the floor as it rose, and their scores. Return how many, and the floor."""
+    (cursors, ends, weights, table, barred), (postings, types, offsets, sizes, alive) = query, captions
+    (rows, kept_scores), sums, passes = out, np.zeros(_BLOCK, np.float32), np.zeros(_BLOCK, np.uint8)
     eights = passes.view(np.uint64)
-    rows, steps = np.empty(len(sizes), np.int32), np.empty(len(sizes), np.int16)
     tally, top = np.zeros(_STEPS * _OCTAVES + 1, np.int32), 0.0
     for weight in weights:
         top = max(top, weight)
-    found, start, lowest, floor, skipped, spare = 0, 0, len(tally) - 1, 0.0, 0, 0.0
-    while start < len(sizes):
+    found, start, lowest, skipped, spare = 0, 0, len(tally) - 1, 0, 0.0
+    while start < len(sizes) and top > 0:
+        while skipped < len(weights) and spare + weights[skipped] < _SPARE * floor:
+            spare += weights[skipped]
+            skipped += 1
         end = min(start + min(max(start, _FIRST_BLOCK), _BLOCK), len(sizes))
         for term in range(skipped, len(weights)):
             cursors[term] = _add(postings, cursors[term], ends[term], np.float32(weights[term]), start, end, sums)
@@ -108,30 +158,19 @@ def _scan(terms: tuple, captions: tuple, barred: np.ndarray, count: int) -> tupl
                 passed += passes[np.uint64(row - start)]
         first, scores = found, _mean_weights(types, offsets, table, rows[found:passed])
         for at in range(len(scores)):
-            if scores[at] > floor and not _among(barred, rows[first + at]):
-                rows[found], steps[found] = (
-                    rows[first + at],
-                    min(int(np.log2(top / scores[at]) * _STEPS), len(tally) - 1),
-                )
-                tally[steps[found]] += 1
+            if scores[at] > floor and alive[rows[first + at]] and not _among(barred, rows[first + at]):
+                rows[found], kept_scores[found] = rows[first + at], scores[at]
+                tally[min(int(np.log2(top / scores[at]) * _STEPS), len(tally) - 1)] += 1
                 found += 1
-        # Rows are in hash order, so those seen are a fair sample. If the floor ends too high, the caller asks again.
-        expected = count * end / len(sizes)
+        expected = count * end / sample_of if sample_of else count
         wanted = min(count, expected + 4 * np.sqrt(expected) + 4)
         for step in range(lowest):
             wanted -= tally[step]
             if wanted <= 0:
-                lowest, floor = step, top * 2.0 ** (-(step + 1.001) / _STEPS)
+                lowest, floor = step, max(floor, top * 2.0 ** (-(step + 1.001) / _STEPS))
                 break
-        while skipped < len(weights) and spare + weights[skipped] < _SPARE * floor:
-            spare += weights[skipped]
-            skipped += 1
         start = end
-    kept = 0
-    for at in range(found):
-        rows[kept] = rows[at]
-        kept += steps[at] <= lowest
-    return rows[:kept].copy(), floor * 2.0 ** (0.002 / _STEPS)
+    return found, floor
 
 
 @compiled

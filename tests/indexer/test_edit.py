@@ -1,12 +1,15 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
-from samples import CAPTIONS, VECTORS, noise_picture, same_arrays, save_vectors, stored_captions
+from samples import CAPTIONS, VECTORS, noise_picture, records, same_index, save_vectors, stored_captions
 
 import pivots
 from pivots import InputError, StoreError
+from pivots.indexer import edit
 from pivots.indexer.pictures.encoder import ImageEncoder
+from pivots.indexer.stores import locate
 
 HEADER, *ROWS = CAPTIONS.splitlines(keepends=True)
 
@@ -22,7 +25,15 @@ def fresh(park, write, tmp_path):
     return fresh
 
 
-def test_each_edit_equals_a_fresh_build_and_repeating_it_changes_nothing(park, target, fresh, write, tmp_path):
+@pytest.fixture
+def uncompacted(monkeypatch):
+    """These collections are so small that any edit would otherwise be followed by a compaction."""
+    monkeypatch.setattr(edit, "STALE", 99)
+
+
+def test_edits_give_the_records_of_a_fresh_build_and_compaction_its_statistics(
+    park, target, fresh, write, tmp_path, uncompacted
+):
     moved = save_vectors(tmp_path / "moved.npz", VECTORS | {"ball2.jpg": [0, 0, 7]}, encoder="toy")
     rewritten = "tennis1.jpg,A new caption.,ball\n"
     rows = [*ROWS[:3], rewritten, *ROWS[5:]]
@@ -38,17 +49,117 @@ def test_each_edit_equals_a_fresh_build_and_repeating_it_changes_nothing(park, t
         (lambda: pivots.remove(target, captions=table("d.csv", ROWS[-2:])), rows[2:-2], moved),
     ]
     fresh(ROWS[:2], target)
-    for edit, expected, vectors in steps:
-        manifest = edit().manifest
-        assert same_arrays(target, fresh(expected, vectors=vectors))
-        assert edit().manifest == manifest
+    counted = locate(target).open().words
+    for change, expected, vectors in steps:
+        manifest, built = change().manifest, fresh(expected, vectors=vectors)
+        assert records(target) == records(built)
+        assert manifest.contents == locate(built).manifest().contents
+        assert change().manifest == manifest
+    assert locate(target).open().words == counted
+    assert pivots.compact(target).manifest.digest == locate(built).manifest().digest
+    assert same_index(target, built)
 
 
-def test_a_rebuild_does_not_undo_edits_unasked(park, write):
-    target = park.indexed()["index"]
-    pivots.add(write("more.txt", "More."), target)
-    with pytest.raises(StoreError, match=r"more\.txt.*--replace"):
-        park.indexed()
+def test_statistics_follow_by_themselves_once_enough_has_changed(target, write):
+    pivots.index(write("many.txt", "".join(f"a mug {n}\n" for n in range(100))), target)
+    summaries = [pivots.add(write("more.txt", "".join(f"a jug {n} {m}\n" for m in range(5))), target) for n in range(3)]
+    assert [summary.manifest.uncounted for summary in summaries] == [5, 10, 0]
+    assert "jug" in locate(target).open().word_ids
+
+
+def test_the_first_vectors_can_be_added_later(park, target, uncompacted):
+    pivots.index(park.captions, target)
+    assert pivots.add(park.captions, target, vectors=park.vectors).manifest.encoder == "toy"
+    assert pivots.search(index=target, image="new-ball.jpg", vectors=park.vectors).hits[0].image == "ball1.jpg"
+
+
+def test_a_rebuild_does_not_undo_edits_unasked(write, tmp_path):
+    """Not even if it is given files of the same names."""
+    target, batch = tmp_path / "index", write("batch.csv", "image,caption\na.jpg,One.\n")
+    pivots.index(batch, target)
+    pivots.add(write("batch.csv", "image,caption\nb.jpg,Two.\n"), target)
+    with pytest.raises(StoreError, match=r"undo \(batch\.csv\).*--replace"):
+        pivots.index(batch, target)
+    pivots.add(fix := write("fix.csv", "image,caption\nb.jpg,Deux.\n"), target, replace_captions=True)
+    with pytest.raises(StoreError, match="--replace"):
+        pivots.index([batch, fix], target)
+    assert stored_captions(target) == [("a.jpg", "One."), ("b.jpg", "Deux.")]
+
+
+def test_a_backup_follows_its_index_but_does_not_undo_a_later_edit(park, target, write, tmp_path):
+    park.indexed(target)
+    for name in ("ball1.jpg", "ball2.jpg"):
+        pivots.copy(target, tmp_path / "backup")
+        pivots.remove(target, image_list=write("list", name))
+    with pytest.raises(StoreError, match=r"undo \(list\)"):
+        pivots.copy(tmp_path / "backup", target)
+    assert len(stored_captions(target)) == 5
+
+
+def test_entries_that_match_nothing_are_named_and_a_caption_needs_no_picture(park, target, write, caplog):
+    park.indexed(target)
+    lists = {"image_list": write("list", "ball1.jpg\nBALL2.JPG\n"), "captions": write("c.txt", "A racket.\nA hat.\n")}
+    summary = pivots.remove(target, **lists)
+    assert (summary.unmatched, summary.manifest.captions) == (["BALL2.JPG", "A hat."], 5)
+    assert "'BALL2.JPG', 'A hat.'" in caplog.text
+    assert ("tennis2.jpg", "A racket.") not in stored_captions(target)
+
+
+def test_another_picture_of_the_same_name_takes_over_no_captions(target, write, tmp_path):
+    def batch(folder, seed, caption):
+        noise_picture(tmp_path / folder / "IMG_1.png", seed)
+        vectors = save_vectors(tmp_path / "v.npz", {"IMG_1.png": [seed, 1]})
+        return {
+            "captions": write("c.csv", f"image,caption\nIMG_1.png,{caption}\n"),
+            "vectors": vectors,
+            "index": target,
+        }
+
+    pivots.index(**batch("may", 1, "A lake."), images=tmp_path / "may")
+    for folder in (tmp_path / "june", None):
+        with pytest.raises(InputError, match=r"same names \(IMG_1\.png\)"):
+            pivots.add(**batch("june", 2, "A cake."), images=folder)
+    pivots.add(**batch("may", 3, "A retouched lake."), images=tmp_path / "may")
+    assert len(stored_captions(target)) == 2
+    pivots.add(**batch("june", 2, "A cake."), images=tmp_path / "june", replace_captions=True)
+    assert stored_captions(target) == [("IMG_1.png", "A cake.")]
+
+
+def test_removed_means_gone(park, target, write, tmp_path, monkeypatch, uncompacted):
+    """From a running reader at once, and from the disk and that reader's cache after compaction."""
+    park.captions.write_text(CAPTIONS + "ball2.jpg,Zebulon swings a bat.,\n")
+    park.indexed(target)
+    monkeypatch.setenv("PIVOTS_CACHE", str(tmp_path / "reader"))
+    translator = pivots.Translator(target, method="cnn", vectors=park.vectors)
+
+    def shown():
+        found = translator.rerank([("Zebulon swings a bat.", 0)], image="new-ball.jpg").pivots()
+        return str([*found, *pivots.search("zebulon", index=target, bm25=True).hits])
+
+    def files_with_it():
+        files = [*(tmp_path / "reader/indexes").rglob("*.arrays"), *Path(target).glob("*")]
+        return [path for path in files if b"zebulon" in path.read_bytes().lower()]
+
+    assert "Zebulon" in shown()
+    pivots.remove(target, image_list=write("list", "ball2.jpg"))
+    assert "Zebulon" not in shown()
+    assert "ball2" not in shown()
+    assert files_with_it()
+    with monkeypatch.context() as patch:
+        patch.setenv("PIVOTS_CACHE", str(tmp_path / "writer"))
+        pivots.compact(target)
+    assert "ball1" in shown()
+    assert not files_with_it()
+
+
+def test_tune_refuses_statistics_that_counted_its_pictures(park, target, write, uncompacted):
+    park.captions.write_text(CAPTIONS + "new-ball.jpg,A boy swings the bat.,\n")
+    inputs = park.indexed(target) | {"ref": park.ref, "method": "cnn"}
+    pivots.remove(target, image_list=park.images)
+    with pytest.raises(pivots.LeakError, match="pivots compact"):
+        pivots.tune(**inputs)
+    pivots.compact(target)
+    assert pivots.tune(**inputs).method == "cnn"
 
 
 def test_only_new_and_changed_pictures_are_encoded(write, tmp_path, monkeypatch):
@@ -81,7 +192,7 @@ def test_a_copy_there_and_back_needs_no_pictures(park, es_target, run, tmp_path,
     park.vectors.unlink()
     pivots.copy(original, es_target)
     run("copy", es_target, "--index", "back", PIVOTS_CACHE=str(tmp_path / "another machine"))
-    assert same_arrays(original, tmp_path / "back")
+    assert same_index(original, tmp_path / "back")
     described = json.loads(run("info", "--index", "back", "--json").stdout)
     assert described == pivots.info(es_target)
     assert [described[name] for name in ("captions", "images", "encoder", "categorised")] == [8, 4, "toy", 4]
@@ -95,4 +206,5 @@ def test_from_the_command_line(park, run, write):
     park.indexed()
     assert "now has 9 captions" in run("add", write("more.txt", "More."), "--index", "index").stderr
     run("remove", "--image-list", write("list", "ball1.jpg"), "--index", "index")
+    assert "is compact" in run("compact", "--index", "index").stderr
     assert "captions       7\n" in run("info", "--index", "index").stdout

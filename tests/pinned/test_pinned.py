@@ -2,6 +2,7 @@
 
 import pinned
 import pytest
+from samples import rounded
 
 NEURAL = {"source_similarity", "source_coverage", "source_support", "distortion", "picture_similarity"}
 
@@ -9,15 +10,6 @@ NEURAL = {"source_similarity", "source_coverage", "source_support", "distortion"
 @pytest.fixture(scope="module")
 def arguments(tmp_path_factory):
     return pinned.prepare(tmp_path_factory.mktemp("pinned"))
-
-
-def rounded(value):
-    """The same data, equal to any whose numbers differ only by rounding."""
-    if isinstance(value, dict):
-        return {key: rounded(part) for key, part in value.items()}
-    if isinstance(value, list):
-        return list(map(rounded, value))
-    return pytest.approx(value, rel=1e-5, abs=1e-6) if isinstance(value, float) else value
 
 
 @pytest.mark.parametrize("method", ["decoder", "txt", "cnn", "hca", "fast"])

@@ -12,10 +12,10 @@ class BruteForce:
         """`captions` are (image, text) pairs, and `idf` maps each of their words to its weight."""
         repeats = Counter()
         self.captions = []
-        for image, text in captions:
+        for image, text, *_ in captions:
             self.captions.append((image, text, set(tokenize(text)), content_id(image, text, str(repeats[image, text]))))
             repeats[image, text] += 1
-        images = {image for image, _ in captions}
+        images = {image for image, *_ in captions}
         self.vectors = {name: list(map(float, vector)) for name, vector in vectors.items() if name in images}
         self.categories, self.idf = categories, idf
 

@@ -1,6 +1,6 @@
-"""Runs builds in forked processes, so that fifty can be killed without paying fifty start-ups.
+"""Runs writes in forked processes, so that fifty can be killed without paying fifty start-ups.
 
-It reads `[captions, target, seconds]` lines, kills each build after that long, and prints how long it lived.
+It reads `[verb, keywords, seconds]` lines, kills each write after that long, and prints how long it lived.
 """
 
 import json
@@ -10,16 +10,17 @@ import sys
 import time
 
 import pivots
+import pivots.indexer.edit
 import pivots.indexer.stores.elastic.alias
 
-build = pivots.index
-build(sys.argv[1], sys.argv[2])  # to load what every build needs
+pivots.indexer.edit.STALE = 99  # compaction is killed on its own
+pivots.index(sys.argv[1], sys.argv[2])  # to load what every write needs
 for line in sys.stdin:
-    captions, target, seconds = json.loads(line)
+    verb, keywords, seconds = json.loads(line)
     started = time.perf_counter()
     if not (child := os.fork()):
-        signal.alarm(60)  # a build that is stuck fails the test, and is not left behind
-        build(captions, target, replace=True)
+        signal.alarm(60)  # a write that is stuck fails the test, and is not left behind
+        getattr(pivots, verb)(**keywords)
         os._exit(0)
     if seconds is not None:
         time.sleep(seconds)

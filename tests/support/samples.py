@@ -1,8 +1,12 @@
 """Small inputs that several tests share. The captions are model-written."""
 
+import gzip
+import json
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from PIL import Image
 
 import pivots
@@ -87,11 +91,40 @@ def noise_picture(path, seed, size=(48, 40)):
 
 def stored_captions(target, elastic=None):
     """The sorted (image, caption) pairs of an index."""
-    collection = locate(target, elastic).open().collection
-    images = collection.arrays["caption_image"]
-    return sorted((collection.image_name(image) or "", collection.caption(row)) for row, image in enumerate(images))
+    pieces = locate(target, elastic).open().pieces()
+    return sorted(caption[:2] for piece in pieces for caption in piece.captions.values())
 
 
-def same_arrays(one, other):
-    one, other = (locate(target).open().collection.arrays for target in (one, other))
-    return list(one) == list(other) and all(np.array_equal(one[name], other[name]) for name in one)
+def records(target):
+    """The captions of an index, and all that both stores keep of each picture."""
+    pictures = (piece.picture for piece in locate(target).open().pieces() if piece.picture)
+    facts = {p.name: (p.digest, p.vector is not None and p.vector.tolist(), p.categories) for p in pictures}
+    return stored_captions(target), facts
+
+
+def same_index(one, other):
+    """Whether the records and the statistics are equal."""
+    ours, theirs = (locate(target).open().statistics.arrays for target in (one, other))
+    return records(one) == records(other) and all(np.array_equal(ours[name], theirs[name]) for name in theirs)
+
+
+def rounded(value):
+    """The same data, equal to any whose numbers differ only by rounding."""
+    if isinstance(value, dict):
+        return {key: rounded(part) for key, part in value.items()}
+    if isinstance(value, list):
+        return list(map(rounded, value))
+    return pytest.approx(value, rel=1e-5, abs=1e-6) if isinstance(value, float) else value
+
+
+def released_on_cluster(target, client=None):
+    """Put at `target` the index of `park` as the last release of format 1 left it on a server."""
+    name = target.rpartition("/")[2]
+    dump = json.loads(gzip.decompress((Path(__file__).parent.parent / "released/cluster-1.json.gz").read_bytes()))
+    client, index = client or locate(target).connection.client, f"{name}-g1700000000000-00000000"
+    mappings = dump["mappings"] | {"_meta": {"pivots": name}}
+    client.indices.create(index=index, mappings=mappings, aliases={name: {"is_write_index": True}})
+    lines = [line for key, source in dump["documents"].items() for line in ({"index": {"_id": key}}, source)]
+    assert not client.bulk(index=index, operations=lines, refresh=True)["errors"]
+    client.indices.put_settings(index=index, settings={"index.blocks.write": True})
+    return target

@@ -8,8 +8,8 @@ from ...indexer.stores import locate
 from ...indexer.stores.elastic.alias import Alias
 from ...indexer.stores.elastic.connection import Connection
 from ...indexer.stores.elastic.options import ElasticOptions
+from ...indexer.stores.elastic.runs import runs_alias
 from ..explain.kibana.objects import SavedObjects
-from ..explain.kibana.runs import runs_alias
 from ..explain.kibana.server import Kibana, web_address
 
 PICTURE_URL = "http://localhost:8000"  # where `python -m http.server` serves a folder
@@ -35,7 +35,7 @@ def kibana(
     location = locate(index, elastic)
     if not isinstance(location, Alias):
         raise InputError(f"{location}: Kibana cannot read a folder; give --index as http(s)://host:port/name")
-    location.open()
+    location.is_outdated()  # refuses an index that is absent or not ours
     objects = SavedObjects(location.connection.name, f"{pictures.geturl()}/")
     _check_fields(location.connection, objects)
     if output:

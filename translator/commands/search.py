@@ -2,20 +2,24 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...indexer.captions.records import category_set, image_name
 from ...indexer.pictures.picture import Picture
+from ...indexer.retrieval import nearest_images
 from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.files import PathLike, Paths
 from ...indexer.runtime.progress import log
+from ...indexer.stores.collection import Collection, Scope
 from ...indexer.stores.elastic.options import ElasticOptions
-from ...indexer.stores.embedded_search import EmbeddedStore
+from ...indexer.stores.embedded_search import EmbeddedCollection
 from ...indexer.stores.interface import Store
 from ..explain.found import Found
 from ..pipeline import Translator
 from ..retrieval.pivots import Retrieval
-from ..retrieval.search import best_hits, images_with, nearest_among
+from ..retrieval.search import best_hits
 from ..segment import check_source
 
 
@@ -69,9 +73,9 @@ def search(
         device=device,
         elastic=elastic,
     )
-    store = _watched(translator.reranker.finder.store)
+    collection, requests = _watched(translator.reranker.collection)
 
-    picture = _query_picture(translator, image) if image else None
+    picture = _query_picture(translator, collection, image) if image else None
     if picture and (instances or detect):
         if not picture.categories:
             raise InputError(f"{image}: no category was found for it; search without --detect and --instances")
@@ -79,25 +83,26 @@ def search(
         wanted |= picture.categories
     if exact and not wanted:
         raise InputError("--exact is for categories; add --category")
-    allowed = images_with(store, wanted, exact) if wanted else None
-    distances = None
-    if picture and picture.vector is not None and store.collection.manifest.vectors:
-        near = nearest_among(store, reach, picture.vector, allowed)
-        allowed, distances = near.images, near.distances
+    if wanted and not collection.manifest.categorised:
+        raise InputError("the index has no categories; build it with --instances, a category column or --detect")
+    scope = Scope(categories=wanted, exact=exact)
+    if picture and picture.vector is not None and collection.manifest.vectors:
+        # The nearest among those with the categories, so that a rare one is not crowded out by nearer pictures.
+        (near,) = nearest_images(collection, [picture.vector], [()], reach.neighbours, reach.radius, scope)
+        scope = Scope(near.images, near.distances)
     elif picture and not (instances or detect):
         raise InputError(f"{image}: it or the index has no vector; index with --images or --vectors, or add --detect")
 
-    hits = best_hits(store, translator.reranker.finder.idf, text, allowed, distances, count, bm25)
-    return Found(hits, getattr(store, "requests", None))
+    finder = replace(translator.reranker.finder, store=Store(collection))
+    return Found(best_hits(finder, text, scope, count, bm25), requests)
 
 
-def _query_picture(translator: Translator, image: PathLike) -> Picture:
+def _query_picture(translator: Translator, collection: Collection, image: PathLike) -> Picture:
     """From the folders or the vector file, or else the indexed picture of that name."""
-    collection = translator.reranker.collection
     if not (translator.options.images or translator.options.vectors):
-        if not len(indexed := collection.same_pictures(Picture(image_name(os.fspath(image))))):
+        if not (indexed := collection.picture(image_name(os.fspath(image)))):
             raise InputError(f"{image}: neither a file nor a picture of the index; check the name")
-        return collection.picture(int(indexed[0]))
+        return indexed
     (picture,) = translator.pictures.find([image], bool(collection.manifest.vectors))
     assert picture
     if picture.fault:
@@ -105,9 +110,13 @@ def _query_picture(translator: Translator, image: PathLike) -> Picture:
     return picture
 
 
-def _watched(store: Store) -> Store:
-    if isinstance(store, EmbeddedStore):
-        return store
-    from ...indexer.stores.elastic.search import WatchedStore
+def _watched(collection: Collection) -> tuple[Collection, list[dict[str, Any]] | None]:
+    """The same collection, and the list that gathers its requests if it sends any."""
+    if isinstance(collection, EmbeddedCollection):
+        return collection, None
+    from ...indexer.stores.elastic.search import ElasticCollection
+    from ...indexer.stores.elastic.searcher import WatchedSearcher
 
-    return WatchedStore(**vars(store))
+    assert isinstance(collection, ElasticCollection)
+    searcher = WatchedSearcher(collection.searcher.connection, collection.searcher.index)
+    return replace(collection, searcher=searcher), searcher.requests

@@ -9,7 +9,7 @@ from ...indexer.language.identification import SURE_ENOUGH, identify
 from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.files import PathLike
 from ...indexer.runtime.progress import log
-from ...indexer.stores.assembly import assemble
+from ...indexer.stores.assembly import collection_of
 from ..formats.aligned import read_aligned
 from ..phrase_based.alignment import ALIGNMENTS
 from ..phrase_based.folder import check_destination, write_model
@@ -54,7 +54,7 @@ def train(
     if left_out := len(lines[0]) - usable:
         log.info(f"Left out {left_out:,} pairs: blank, over {LONGEST_SENTENCE} words, or very unequal in length.")
     captions = (Caption("", target_side.normalise(line).strip()) for line in target_lines)
-    write_model(Path(output), tables, assemble(captions, [], target_side.language), replace)
+    write_model(Path(output), tables, collection_of(captions, [], target_side.language), replace)
     log.info(f"Wrote {output}: {len(tables.phrases.starts):,} phrase pairs from {usable:,} sentence pairs.")
 
 

@@ -89,7 +89,7 @@ def _report_overlap(finder: PivotFinder, segments: Sequence[Segment]) -> None:
     collection = finder.store.collection
     pictures = {segment.image.name: segment.image for segment in segments if isinstance(segment.image, Picture)}
     if pictures and log.isEnabledFor(logging.INFO) and collection.manifest.images:
-        indexed = sum(len(collection.same_pictures(picture)) > 0 for picture in pictures.values())
+        indexed = sum(map(bool, collection.same_pictures(list(pictures.values()))))
         use = "may be pivots" if finder.own_captions else "are not their pivots"
         note = f"; their own captions {use}" if indexed else ""
         log.info(f"{indexed:,} of {len(pictures):,} pictures are in the index{note}.")

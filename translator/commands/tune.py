@@ -13,6 +13,7 @@ from ...indexer.runtime.keywords import takes
 from ...indexer.runtime.outputs import check_outputs
 from ...indexer.runtime.progress import counted, log
 from ...indexer.stores.collection import Collection
+from ...indexer.stores.records import Mark, id_array, identity_keys
 from ..evaluation.metrics import Metric
 from ..evaluation.scorer import Scorer
 from ..evaluation.significance import interval, resampled_scores
@@ -107,15 +108,19 @@ def _report(metric: Metric, decoder: np.ndarray, choices: dict[str, np.ndarray])
 
 
 def _refuse_leaks(collection: Collection, segments: Sequence[Segment]) -> None:
-    leaks = {
-        segment.image.name: collection.image_name(same[0])
-        for segment in segments
-        if isinstance(segment.image, Picture) and len(same := collection.same_pictures(segment.image))
-    }
+    pictures = list({s.image.name: s.image for s in segments if isinstance(s.image, Picture)}.values())
+    leaks = {p.name: same[0] for p, same in zip(pictures, collection.same_pictures(pictures), strict=True) if same}
     if leaks:
-        name, indexed = next(iter(leaks.items()))
+        name, image = next(iter(leaks.items()))
+        indexed = next((g.picture.name for g in collection.picture_groups(id_array([image])) if g.picture), name)
         copy = "" if name == indexed else f" (indexed as {indexed})"
         raise LeakError(
             f"{len(leaks):,} tuning pictures are in the index, such as {name}{copy}, so their captions would "
             "give away the references; rebuild it with `pivots index --exclude LIST`"
+        )
+    departed = set(collection.marks(Mark.DEPARTED).tolist())
+    if counted_in := [picture.name for picture in pictures if departed.intersection(identity_keys(picture))]:
+        raise LeakError(
+            f"{len(counted_in):,} tuning pictures, such as {counted_in[0]}, were removed from the index, but its "
+            "language models still hold their captions; run `pivots compact`"
         )

@@ -41,9 +41,8 @@ class Account:
 
 
 def account_of(segment: int, translation: Translation, references: Sequence[str], pivots: int) -> Account:
-    rival, hits, collection = _rival(translation), translation.pivots(pivots), translation.evidence.collection
-    images = collection.arrays["caption_image"][translation.evidence.pivots.matches.rows[:pivots]].tolist()
-    pictures = [collection.picture(image, with_vector=False) if image >= 0 else None for image in images]
+    rival, hits = _rival(translation), translation.pivots(pivots)
+    pictures = [picture for _, picture in translation.evidence.pivots.matches.captions[:pivots].records()]
     moves = [] if rival is None else _moves(translation, rival)
     return Account(segment, translation, [line for line in references if line.strip()], rival, moves, hits, pictures)
 

@@ -21,7 +21,9 @@ class Found:
     def requests(self) -> Sequence[dict[str, Any]]:
         """The `index` and the `body` of each search that Elasticsearch was sent, in order."""
         if self._sent is None:
-            raise InputError("an index in a folder sends no requests; give --index as http(s)://host:port/name")
+            raise InputError(
+                "an index in a folder or in format 1 sends no requests; give a cluster's, after `pivots compact`"
+            )
         return self._sent
 
     def console(self) -> str:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...indexer.stores.collection import LM_ORDERS
+from ...indexer.stores.statistics import LM_ORDERS
 from . import adequacy, consensus, decoder, fluency, gender, pivots, sight, surface, vocabulary
 from .evidence import Batch, Evidence
 

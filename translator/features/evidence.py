@@ -10,8 +10,7 @@ import numpy as np
 from ...indexer.language import language_code
 from ...indexer.language.corpus import Ragged
 from ...indexer.pictures.picture import Picture
-from ...indexer.retrieval import Neighbours
-from ...indexer.stores.collection import Collection
+from ...indexer.stores.collection import Collection, Neighbours
 from ..dictionary import Dictionary
 from ..facts.checker import FactChecker
 from ..retrieval.pivots import Pivots

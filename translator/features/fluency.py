@@ -11,7 +11,7 @@ from ...indexer.language.frequencies import zipf
 from ...indexer.language.idf import has_frequencies
 from ...indexer.language.tokenizer import split_cased
 from ...indexer.runtime.files import PathLike
-from ...indexer.stores.collection import LM_ORDERS
+from ...indexer.stores.statistics import LM_ORDERS
 from .decoder import departure
 from .evidence import Batch, Evidence, shared
 

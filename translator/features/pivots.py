@@ -7,41 +7,46 @@ import numpy as np
 from ...indexer.language.corpus import Ragged
 from ...indexer.runtime.compiled import compiled
 from ...indexer.stores.collection import Collection
-from ...indexer.stores.interface import no_rows
+from ...indexer.stores.records import id_array
+from ..retrieval.pivots import Pivots
 from ..retrieval.word_lists import WordList
 from .evidence import Batch, Evidence, shared
 from .fluency import word_scores
 
 
-def relevance_to(rows: np.ndarray, words: WordList, collection: Collection, idf: np.ndarray) -> np.ndarray:
-    """F(r, M) of Hitschler and Riezler, section 3.5, where M are the captions in `rows`."""
-    arrays, ids = collection.arrays, words.type_ids
-    captions_with, tokens = _count(arrays["types"], arrays["types_offsets"], arrays["tokens_offsets"], rows, ids)
-    return words.total(captions_with * idf[ids]) / max(tokens, 1)
+def relevance_to(
+    pivots: Pivots, count: int | None, words: WordList, collection: Collection, idf: np.ndarray
+) -> np.ndarray:
+    """F(r, M) of Hitschler and Riezler, section 3.5, where M are the first `count` pivots."""
+    tokens = pivots.matches.captions[:count].tokens()
+    captions_with = _count(
+        tokens.values, tokens.offsets, collection.statistics.with_later_ids(words.types, words.type_ids)
+    )
+    return words.total(captions_with * words.type_idf(idf, pivots.uncounted)) / max(len(tokens.values), 1)
 
 
 @compiled
-def _count(
-    types: np.ndarray, offsets: np.ndarray, token_offsets: np.ndarray, rows: np.ndarray, ids: np.ndarray
-) -> tuple[np.ndarray, int]:
-    """How many of the captions have each of `ids`, and how many tokens they have in all."""
-    top, tokens = 0, 0
+def _count(tokens: np.ndarray, offsets: np.ndarray, ids: np.ndarray) -> np.ndarray:
+    """How many of the captions have each of `ids`."""
+    top = 0
     for word in ids:
         top = max(top, word + 1)
-    counts = np.zeros(top + 1, np.int32)
-    for row in rows:
-        tokens += token_offsets[row + 1] - token_offsets[row]
-        for at in range(offsets[row], offsets[row + 1]):
-            counts[min(types[at], top)] += 1
-    return counts[ids], tokens
+    counts, last_seen = np.zeros(top + 1, np.int32), np.zeros(top + 1, np.int32)
+    for row in range(1, len(offsets)):
+        for at in range(offsets[row - 1], offsets[row]):
+            word = min(tokens[at], top)
+            counts[word] += last_seen[word] != row
+            last_seen[word] = row
+    return counts[ids]
 
 
 def relevance(evidence: Evidence) -> np.ndarray:
-    return relevance_to(evidence.pivots.matches.rows, evidence.words, evidence.collection, evidence.idf)
+    return relevance_to(evidence.pivots, None, evidence.words, evidence.collection, evidence.idf)
 
 
-def _caption_shares(batch: Batch, rows: Ragged, weights: np.ndarray, order: int) -> np.ndarray:
-    return batch.ngrams.shares(batch.collection.ragged("tokens"), rows, weights, batch.words.type_ids, order)
+def _caption_shares(batch: Batch, tokens: Ragged, rows: Ragged, weights: np.ndarray, order: int) -> np.ndarray:
+    ids = batch.collection.statistics.with_later_ids(batch.words.types, batch.words.type_ids)
+    return batch.ngrams.shares(tokens, rows, weights, ids, order)
 
 
 def _nearness(ranks: np.ndarray) -> np.ndarray:
@@ -52,14 +57,14 @@ def _nearness(ranks: np.ndarray) -> np.ndarray:
 def _pivot_shares(batch: Batch) -> np.ndarray:
     """For each n-gram, the share of the pivots that have it, weighted by text and image similarity."""
     matches = [segment.pivots.matches for segment in batch.segments]
-    rows = Ragged.joined([found.rows for found in matches])
+    rows = Ragged.counting(list(map(len, matches)))
     distances = np.concatenate([found.distances for found in matches])
     starts = rows.spread(rows.offsets[:-1])
     order = np.concatenate([found.distances.argsort() for found in matches]) + starts
     steps, ranks = np.cumsum(np.diff(distances[order], prepend=0) != 0), np.empty(len(order))
     ranks[order] = steps - steps[starts]  # equal distances share a rank
     weights = np.concatenate([found.text_scores for found in matches]) ** 2 * np.sqrt(_nearness(ranks))
-    return _caption_shares(batch, rows, weights, 3)
+    return _caption_shares(batch, Ragged.stacked([found.captions.tokens() for found in matches]), rows, weights, 3)
 
 
 def pivot_model(batch: Batch) -> np.ndarray:
@@ -78,27 +83,35 @@ def _association(batch: Batch) -> np.ndarray:
     """For each word and bigram, the log of how much likelier it is in captions of the neighbours than in any."""
     collection, ngrams = batch.collection, batch.ngrams
     neighbours = [segment.neighbours for segment in batch.segments]
-    images = Ragged.joined([nearest.images if nearest else no_rows() for nearest in neighbours])
-    captions = collection.ragged("image_captions").take(images.values)
+    images = Ragged.joined([nearest.images if nearest else id_array() for nearest in neighbours])
+    distinct, places = np.unique(images.values, return_inverse=True)
+    found, lengths = collection.captions_of(distinct)
+    captions = Ragged.counting(lengths.tolist()).take(places)
     ranks = np.arange(len(captions)) - images.spread(images.offsets[:-1])
-    weights = captions.spread(_nearness(ranks) / captions.lengths)
-    near = _caption_shares(batch, Ragged(captions.values, captions.offsets[images.offsets]), weights, 2)
+    weights = captions.spread(_nearness(ranks) / np.maximum(captions.lengths, 1))
+    near = _caption_shares(batch, found.tokens(), Ragged(captions.values, captions.offsets[images.offsets]), weights, 2)
 
-    anywhere, ids, offsets = np.ones(len(near)), batch.words.type_ids, collection.arrays["postings_offsets"]
-    anywhere[: len(ids)] = (offsets[ids + 1] - offsets[ids]) / collection.manifest.captions
+    anywhere, ids, statistics = np.ones(len(near)), batch.words.type_ids, collection.statistics
+    anywhere[: len(ids)] = statistics.frequencies[ids] / statistics.captions
     anywhere.put(ngrams.at[1], anywhere.take(ngrams.before(2)) * np.exp(word_scores[2](batch).values))
     return np.log((near + 0.3 * anywhere + 0.002) / (1.3 * anywhere + 0.002))
 
 
+@shared
+def neighbours_text(evidence: Evidence) -> tuple[Ragged, np.ndarray]:
+    """The tokens of the neighbours' captions, and how many captions each neighbour has."""
+    captions, lengths = evidence.collection.captions_of(
+        evidence.neighbours.images if evidence.neighbours else id_array()
+    )
+    return captions.tokens(), lengths
+
+
 def neighbour_shares(evidence: Evidence, spellings: Sequence[Sequence[str]]) -> list[float]:
     """For each word, given in its forms, the share of the neighbours' captions that have it. Near ones weigh more."""
-    assert evidence.neighbours
-    collection = evidence.collection
-    captions = collection.ragged("image_captions").take(evidence.neighbours.images)
-    weights = captions.spread(_nearness(np.arange(len(captions))) / captions.lengths)
-    types = collection.ragged("types").take(captions.values)
-    found = (types.sums(np.isin(types.values, collection.ids_of(forms))) > 0 for forms in spellings)
-    return [float(weights[has].sum() / weights.sum()) for has in found]
+    tokens, lengths = neighbours_text(evidence)
+    weights = np.repeat(_nearness(np.arange(len(lengths))) / np.maximum(lengths, 1), lengths)
+    found = (tokens.sums(np.isin(tokens.values, evidence.collection.ids_of(forms))) > 0 for forms in spellings)
+    return [float(weights[has].sum() / max(weights.sum(), 1e-300)) for has in found]
 
 
 def picture_fits(batch: Batch) -> np.ndarray:

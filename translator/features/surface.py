@@ -1,16 +1,12 @@
 """Lengths, and words that betray a failed translation."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from ...indexer.language.corpus import UNKNOWN
 from ...indexer.language.tokenizer import is_word, tokenize
-from ...indexer.stores.collection import Collection
+from ...indexer.stores.statistics import QUESTION_MARKS
 from .consensus import posteriors
 from .evidence import Batch, shared
-
-_QUESTION_MARKS = frozenset("?？؟")
 
 
 @shared
@@ -59,19 +55,9 @@ def question(batch: Batch) -> np.ndarray:
     """1 for a hypothesis that ends in a question mark and starts as questions in the collection do."""
     words = batch.words
     found = np.zeros(len(words))
-    if not _QUESTION_MARKS.isdisjoint(words.types):
+    if not QUESTION_MARKS.isdisjoint(words.types):
         rows = np.flatnonzero(words.tokens.lengths)
         first, last = words.tokens.values[[words.tokens.offsets[rows], words.tokens.offsets[rows + 1] - 1]]
-        asks = np.array([word in _QUESTION_MARKS for word in words.types])[last]
-        found[rows] = asks & np.isin(words.type_ids[first], _question_starts(batch.collection))
+        asks = np.array([word in QUESTION_MARKS for word in words.types])[last]
+        found[rows] = asks & np.isin(words.type_ids[first], batch.collection.statistics.question_starts)
     return found
-
-
-@lru_cache(maxsize=2)
-def _question_starts(collection: Collection) -> np.ndarray:
-    """The words that start a question, and do so at least as often as they start anything else."""
-    tokens = collection.ragged("tokens")
-    filled = tokens.lengths > 0
-    first, last = tokens.values[tokens.offsets[:-1][filled]], tokens.values[tokens.offsets[1:][filled] - 1]
-    questions = np.bincount(first, np.isin(last, collection.ids_of(_QUESTION_MARKS)))
-    return np.flatnonzero((questions > 0) & (2 * questions >= np.bincount(first)))

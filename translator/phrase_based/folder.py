@@ -1,6 +1,6 @@
 """A model on disk: a file that names the format, and an embedded index of the target side.
 
-The model's arrays are part of that index's generation, so they are mapped, and replaced in one step, as it is.
+The model's arrays are part of that index's statistics, so they are mapped, and replaced in one step, as it is.
 """
 
 from pathlib import Path
@@ -9,9 +9,10 @@ import orjson
 
 from ...indexer.runtime.errors import InputError, StoreError
 from ...indexer.runtime.files import atomic_write, file_digest, read_json
-from ...indexer.stores.collection import Collection
 from ...indexer.stores.embedded import POINTER, Folder
+from ...indexer.stores.embedded_search import EmbeddedCollection
 from ...indexer.stores.interface import Store
+from ...indexer.stores.statistics import Statistics
 from ..first_pass import PHRASE_MODEL_FILE, is_phrase_model
 from .tables import Tables
 
@@ -30,7 +31,7 @@ def check_destination(folder: Path, replace: bool) -> None:
         raise InputError(f"{folder}: lies inside a file; give -o a new or empty folder")
 
 
-def write_model(folder: Path, tables: Tables, collection: Collection, replace: bool) -> None:
+def write_model(folder: Path, tables: Tables, collection: EmbeddedCollection, replace: bool) -> None:
     check_destination(folder, replace)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -38,7 +39,8 @@ def write_model(folder: Path, tables: Tables, collection: Collection, replace: b
             file.write(orjson.dumps({"format": FORMAT}, option=orjson.OPT_APPEND_NEWLINE))
     except OSError as error:
         raise InputError(f"{folder}: cannot be written ({error.strerror}); choose another folder") from None
-    Folder(folder / _INDEX).publish(Collection(collection.manifest, {**collection.arrays, **tables.to_arrays()}))
+    statistics = Statistics({**collection.statistics.arrays, **tables.to_arrays()})
+    Folder(folder / _INDEX).publish(EmbeddedCollection(collection.manifest, statistics, collection.parts, {}))
 
 
 def read_model(folder: Path) -> tuple[Tables, Store]:
@@ -51,12 +53,12 @@ def read_model(folder: Path) -> tuple[Tables, Store]:
     if record["format"] != FORMAT:
         raise InputError(f"{folder}: has format {record['format']}, not {FORMAT}; upgrade caption-pivots")
     try:
-        store = Folder(folder / _INDEX).open()
-        return Tables.from_arrays(store.collection.arrays), store
+        collection = Folder(folder / _INDEX).open()
+        return Tables.from_arrays(collection.statistics.arrays), Store(collection)
     except (StoreError, KeyError, TypeError, ValueError):
         raise damaged from None
 
 
 def training_digest(folder: Path) -> str:
-    """A digest that changes with each training, since the pointer names the generation that holds the arrays."""
+    """A digest that changes with each training, since the pointer names the file that holds the arrays."""
     return file_digest(folder / _INDEX / POINTER).hex()

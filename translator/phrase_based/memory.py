@@ -7,11 +7,8 @@ import numpy as np
 
 from ...indexer.language.corpus import UNKNOWN, Ragged, types_and_postings
 from ...indexer.language.idf import inverse_document_frequency
-from ...indexer.retrieval import best_captions
-from ...indexer.stores.collection import Collection
-from ...indexer.stores.embedded_search import EmbeddedStore
-from ...indexer.stores.interface import CaptionQuery
-from ...indexer.stores.manifest import Manifest
+from ...indexer.retrieval import best_first
+from ...indexer.stores.text_scan import TextIndex
 from ..features.ngrams import ORDER, ListNgrams
 from .tables import Tables
 
@@ -21,7 +18,7 @@ _SHARPNESS = 4
 
 @dataclass(frozen=True)
 class Memory:
-    sources: EmbeddedStore  # a caption for each training pair, in their order, with only what retrieval reads
+    sources: TextIndex  # a row for each training pair, in their order
     idf: np.ndarray
     targets: Ragged
 
@@ -29,24 +26,21 @@ class Memory:
     def of(cls, tables: Tables) -> Self:
         text = tables.source_text
         types, postings = types_and_postings(text, len(tables.source_words))
-        arrays = {
-            **{"types": types.values, "types_offsets": types.offsets},
-            **{"postings": postings.values, "postings_offsets": postings.offsets},
-        }
-        for array in arrays.values():
+        for array in (types.values, types.offsets, postings.values, postings.offsets):
             array.flags.writeable = False  # like those of an index, or retrieval is compiled a second time
-        manifest = Manifest(tables.conventions.source_language, "captions", None, None, 0, len(text), 0, 0, [])
         idf = inverse_document_frequency(postings.lengths, len(text))
-        return cls(EmbeddedStore(Collection(manifest, arrays)), idf, tables.target_text)
+        return cls(TextIndex(types, postings, np.empty(0, np.int32)), idf, tables.target_text)
 
     def matches(self, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pairs that `txt` retrieves for the source, and how much of the IDF of both they share with it."""
         words = np.unique(source)
         informative = words[(words != UNKNOWN) & (self.idf[words] > 0)]
-        (found,) = best_captions(self.sources, [CaptionQuery(informative, self.idf[informative])], _MATCHES)
-        types = self.sources.collection.ragged("types").take(found.rows)
+        query, nothing = Ragged.joined([informative.astype(np.int32)]), Ragged.from_rows([[]])
+        rows, scores = self.sources.best(query, self.idf[informative], nothing, np.zeros(1), _MATCHES)
+        best = best_first(-np.log(scores), rows.values)[:_MATCHES]
+        types = self.sources.types.take(rows.values[best])
         both = types.sums(self.idf[types.values]) + self.idf[words].sum()
-        return found.rows, 2 * found.text_scores * types.lengths / both
+        return rows.values[best], 2 * scores[best] * types.lengths / both
 
     def support(self, source: np.ndarray, hypotheses: Ragged, ids: np.ndarray) -> np.ndarray:
         """The share of the matches' translations that have a hypothesis' n-grams, times the best likeness.

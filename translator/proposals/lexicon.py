@@ -8,16 +8,17 @@ import regex
 
 from ...indexer.language.frequencies import commonest_words, zipf
 from ...indexer.language.idf import has_frequencies
-from ...indexer.language.tokenizer import split_cased
 from ...indexer.runtime.batches import batches
 from ...indexer.runtime.cache import cached_arrays
 from ...indexer.runtime.networks import model_digest
 from ...indexer.runtime.progress import counted
 from ...indexer.stores.collection import Collection
+from ...indexer.stores.statistics import Statistics
 from ..dictionary import Sense
 from ..dictionary.links import WORD, is_content_word
 from ..facts.numerals import number_words
 from ..features.evidence import Evidence
+from ..features.pivots import neighbours_text
 from ..features.sentence_encoder import SentenceEncoder
 from ..text.capitals import CAPITALISE_NOUNS
 from .rewriting import Term
@@ -78,10 +79,10 @@ def _language(evidence: Evidence) -> str:
 
 def _offered(evidence: Evidence, also: Sequence[int]) -> list[str]:
     """The telling words among those of the pivots and these."""
-    collection, rows = evidence.collection, evidence.pivots.matches.rows
-    if evidence.neighbours:  # also captions that share no word with the list, as the right word may be in none of it
-        rows = np.union1d(rows, collection.ragged("image_captions").take(evidence.neighbours.images).values)
-    ids = np.union1d(collection.ragged("types").take(rows).values, also).tolist()
+    # Also the neighbours' captions that share no word with the list, as the right word may be in none of it.
+    used = np.union1d(evidence.pivots.matches.captions.tokens().values, neighbours_text(evidence)[0].values)
+    collection = evidence.collection
+    ids = np.union1d(used[used < len(collection.words)], also).tolist()
     return [word.lower() for n in ids if (word := as_offered(collection, n)) and evidence.idf[n] > _TELLING]
 
 
@@ -90,17 +91,19 @@ def _dictionary_forms(words: Sequence[str], language: str) -> list[str]:
     return [word.capitalize() if language in CAPITALISE_NOUNS else word for word in words]
 
 
-@lru_cache(maxsize=1 << 16)
 def as_offered(collection: Collection, number: int) -> str | None:
     """A word as the captions write it inside a sentence. None for numbers, names and what may be a slip of the pen."""
-    word, language = collection.words[number], collection.manifest.language
-    rows = collection.ragged("postings")[number]
-    if not WORD.fullmatch(word) or word in number_words(language) or (len(rows) < 2 and zipf(word, language) < 3):
+    return _as_offered(collection.statistics, collection.manifest.language, number)
+
+
+@lru_cache(maxsize=1 << 16)
+def _as_offered(statistics: Statistics, language: str, number: int) -> str | None:
+    word, is_rare = statistics.words[number], statistics.frequencies[number] < 2
+    if not WORD.fullmatch(word) or word in number_words(language) or (is_rare and zipf(word, language) < 3):
         return None
-    forms = [token for row in rows[:7] for token in split_cased(collection.caption(row))[1:] if token.lower() == word]
-    if not forms and language in CAPITALISE_NOUNS:
-        return None
-    if 2 * sum(form != word for form in forms) <= len(forms):
+    if (spelling := statistics.spelling(word)) is None:
+        return None if language in CAPITALISE_NOUNS else word
+    if spelling == word:
         return word
     return word.capitalize() if language in CAPITALISE_NOUNS else None
 

@@ -166,9 +166,9 @@ class Translation:
     def pivots(self, count: int | None = None) -> list[Hit]:
         """The pivots, best first. Only those found by their picture have a distance."""
         evidence = self.evidence
-        matches = evidence.pivots.matches if count is None else evidence.pivots.matches.first(count)
+        matches = evidence.pivots.matches[:count]
         distances = matches.distances if evidence.pivots.basis is Basis.PICTURE else None
-        return hits_of(evidence.collection, matches.rows, matches.text_scores, distances, evidence.words.types)
+        return hits_of(matches.captions, matches.text_scores, distances, evidence.words.types)
 
 
 def _ours(features: Mapping[str, float]) -> dict[str, float]:

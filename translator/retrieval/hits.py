@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...indexer.language.tokenizer import is_word
-from ...indexer.stores.collection import Collection
+from ...indexer.language.tokenizer import is_word, tokenize
+from ...indexer.stores.collection import Captions
 
 
 @dataclass(frozen=True)
@@ -23,22 +23,13 @@ class Hit:
 
 
 def hits_of(
-    collection: Collection,
-    rows: np.ndarray,
-    text_scores: np.ndarray | None,
-    distances: np.ndarray | None,
-    query: Iterable[str],
+    captions: Captions, text_scores: np.ndarray | None, distances: np.ndarray | None, query: Iterable[str]
 ) -> list[Hit]:
-    wanted, unknown = set(filter(is_word, query)), [None] * len(rows)
-    captions, tokens = collection.ragged("caption_text").take(rows).texts(), collection.ragged("tokens").take(rows)
-    images, hits = collection.arrays["caption_image"][rows].tolist(), []
-    numbers = (unknown if column is None else column[: len(rows)].tolist() for column in (text_scores, distances))
-    for at, (caption, image, text_score, distance) in enumerate(zip(captions, images, *numbers, strict=True)):
-        matched = [word for word in dict.fromkeys(collection.words[n] for n in tokens[at].tolist()) if word in wanted]
+    wanted, hits = set(filter(is_word, query)), []
+    numbers = ([None] * len(captions) if column is None else column.tolist() for column in (text_scores, distances))
+    for (caption, picture), text_score, distance in zip(captions.records(), *numbers, strict=True):
+        matched = [word for word in dict.fromkeys(tokenize(caption.text)) if word in wanted]
         score = (1 if text_score is None else text_score) * math.exp(-(distance or 0))
-        categories = collection.categories(image)
-        origin = collection.string("image_category_origin", image) if categories else None
-        hits.append(
-            Hit(caption, collection.image_name(image), score, text_score, distance, matched, categories, origin)
-        )
+        categories, origin = (sorted(picture.categories), picture.category_origin or None) if picture else ([], None)
+        hits.append(Hit(caption.text, caption.image or None, score, text_score, distance, matched, categories, origin))
     return hits

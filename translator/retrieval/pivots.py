@@ -1,16 +1,21 @@
 """Finding pivots: the three retrieval models of Hitschler and Riezler (sections 3.2 to 3.4)."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 import numpy as np
 
+from ...indexer.language.corpus import UNKNOWN
+from ...indexer.language.idf import Weigh
 from ...indexer.pictures.picture import Picture
-from ...indexer.retrieval import Matches, best_captions, nearest_images
+from ...indexer.retrieval import best_captions, nearest_images
 from ...indexer.runtime.errors import InputError
-from ...indexer.stores.interface import CaptionQuery, Store, no_rows
+from ...indexer.stores.collection import NO_MATCHES, CaptionQuery, Matches, Scope
+from ...indexer.stores.interface import Store
+from ...indexer.stores.records import id_array
+from ...indexer.stores.statistics import Statistics
 from ..segment import Scene
 from .word_lists import WordList
 
@@ -49,9 +54,12 @@ class Pivots:
     matches: Matches
     basis: Basis
     fallback: str | None = None  # why that is not the basis that was asked for
+    uncounted: Mapping[str, float] = field(
+        default_factory=dict
+    )  # the IDF of the list's words that edits may have added
 
 
-NO_PIVOTS = Pivots(Matches(no_rows(), np.empty(0), np.empty(0)), Basis.TEXT)
+NO_PIVOTS = Pivots(NO_MATCHES, Basis.TEXT)
 
 Probe = tuple[WordList, Scene]  # what retrieval knows of a segment
 
@@ -59,47 +67,86 @@ Probe = tuple[WordList, Scene]  # what retrieval knows of a segment
 @dataclass(frozen=True)
 class PivotFinder:
     store: Store
-    idf: np.ndarray
+    weigh: Weigh | None = None  # in place of the collection's IDF
     own_captions: bool = False
+    _weighed: dict[Statistics, np.ndarray] = field(default_factory=dict, init=False)
+
+    @property
+    def idf(self) -> np.ndarray:
+        """For each word of the statistics."""
+        statistics = self.store.collection.statistics
+        if not self.weigh:
+            return statistics.idf
+        if (idf := self._weighed.get(statistics)) is None:
+            self._weighed.clear()
+            self._weighed[statistics] = idf = self.weigh(statistics.words)
+        return idf
 
     def scenes(self, pictures: Sequence[Picture | None], reach: Retrieval | None) -> list[Scene]:
         """With `reach`, each picture that has a vector gets its neighbours."""
         collection = self.store.collection
-        barred = [collection.same_pictures(p) if p and not self.own_captions else no_rows() for p in pictures]
-        vectors = {at: p.vector for at, p in enumerate(pictures) if p and p.vector is not None}
+        given = {at: picture for at, picture in enumerate(pictures) if picture}
+        barred = {} if self.own_captions else dict(zip(given, collection.same_pictures([*given.values()]), strict=True))
+        vectors = {at: picture.vector for at, picture in given.items() if picture.vector is not None}
         near = {}
         if reach and collection.manifest.vectors:
-            unwanted = [barred[at] for at in vectors]
-            found = nearest_images(self.store, list(vectors.values()), unwanted, reach.neighbours, reach.radius)
+            unwanted = [barred.get(at, ()) for at in vectors]
+            found = nearest_images(collection, list(vectors.values()), unwanted, reach.neighbours, reach.radius)
             near = dict(zip(vectors, found, strict=True))
-        return [Scene(picture, barred[at].tolist(), near.get(at)) for at, picture in enumerate(pictures)]
+        return [Scene(picture, barred.get(at, ()), near.get(at)) for at, picture in enumerate(pictures)]
 
     def find(self, basis: Basis, probes: Sequence[Probe], settings: Retrieval) -> list[Pivots]:
         """The k_m best captions on that basis, or by text for a segment where it finds none."""
-        asked = [self._query(basis, *probe, settings) for probe in probes]
-        queries = {at: query for at, query in enumerate(asked) if not isinstance(query, str)}
-        answers = zip(queries, best_captions(self.store, list(queries.values()), settings.km), strict=True)
-        found = {at: Pivots(matches, basis) for at, matches in answers if len(matches.rows) or basis is Basis.TEXT}
+        scopes = [_scope(basis, scene, settings) for _, scene in probes]
+        uncounted = self.uncounted([words for words, _ in probes])
+        queries = {
+            at: self.query(words.first(settings.kn), uncounted, scope)
+            for at, ((words, _), scope) in enumerate(zip(probes, scopes, strict=True))
+            if isinstance(scope, Scope)
+        }
+        answers = zip(queries, best_captions(self.store.collection, list(queries.values()), settings.km), strict=True)
+        found = {
+            at: Pivots(matches, basis, None, uncounted) for at, matches in answers if matches or basis is Basis.TEXT
+        }
         if lacking := [at for at in range(len(probes)) if at not in found]:
             by_text = self.find(Basis.TEXT, [probes[at] for at in lacking], settings)
             for at, pivots in zip(lacking, by_text, strict=True):
-                reason = asked[at]
-                found[at] = replace(pivots, fallback=reason if isinstance(reason, str) else "no shared word")
+                found[at] = replace(pivots, fallback=self._why_none(scopes[at]))
         return [found[at] for at in range(len(probes))]
 
-    def _query(self, basis: Basis, words: WordList, scene: Scene, settings: Retrieval) -> CaptionQuery | str:
-        """The query, or the reason why there is none."""
-        terms = words.first(settings.kn).term_weights(self.idf)
-        if basis is Basis.TEXT:
-            return CaptionQuery(*terms, barred=np.array(scene.barred, np.int32))
-        if scene.picture is None:
-            return "no picture"
-        if basis is Basis.CATEGORIES:
-            if not scene.picture.categories:
-                return "no categories"
-            alike = np.setdiff1d(self.store.collection.same_categories(scene.picture.categories), scene.barred)
-            return CaptionQuery(*terms, alike) if len(alike) else "no picture with these categories"
-        if scene.neighbours is None:
-            return "no vector"
-        near = scene.neighbours.within(settings.neighbours, settings.radius)
-        return CaptionQuery(*terms, near.images, near.distances) if len(near.images) else "no picture near enough"
+    def uncounted(self, lists: Sequence[WordList]) -> dict[str, float]:
+        """The IDF of those words of the lists that a caption may have although the statistics do not."""
+        collection = self.store.collection
+        if not collection.has_uncounted_words:
+            return {}
+        words = list({each.types[at] for each in lists for at in np.flatnonzero(each.type_ids == UNKNOWN).tolist()})
+        return dict(zip(words, (self.weigh or collection.uncounted_idf)(words).tolist(), strict=True)) if words else {}
+
+    def query(self, words: WordList, uncounted: Mapping[str, float], scope: Scope) -> CaptionQuery:
+        """Each word weighs count(w) · idf(w), as in section 3.2."""
+        weights = words.type_weights(self.idf, uncounted)
+        usable = weights.nonzero()[0]
+        return CaptionQuery([words.types[at] for at in usable.tolist()], weights[usable], scope)
+
+    def _why_none(self, scope: Scope | str) -> str:
+        if isinstance(scope, str):
+            return scope
+        unmatched = scope.categories and not len(self.store.collection.images_in(scope, 1))
+        return "no picture with these categories" if unmatched else "no shared word"
+
+
+def _scope(basis: Basis, scene: Scene, settings: Retrieval) -> Scope | str:
+    """The pictures whose captions count, or the reason why none does."""
+    if basis is Basis.TEXT:
+        return Scope(barred=id_array(scene.barred))
+    if scene.picture is None:
+        return "no picture"
+    if basis is Basis.CATEGORIES:
+        categories = scene.picture.categories
+        return (
+            Scope(categories=categories, exact=True, barred=id_array(scene.barred)) if categories else "no categories"
+        )
+    if scene.neighbours is None:
+        return "no vector"
+    near = scene.neighbours.within(settings.neighbours, settings.radius)
+    return Scope(near.images, near.distances) if len(near.images) else "no picture near enough"

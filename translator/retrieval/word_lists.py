@@ -1,7 +1,7 @@
 """N-best lists as tokens and word ids, made once and shared by retrieval and every feature."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Self
@@ -95,17 +95,17 @@ class WordList:
         """For each hypothesis, the sum over its tokens of a number given for each of `types`."""
         return self.tokens.sums(per_type.astype(np.float64).take(self.tokens.values))
 
-    def type_weights(self, idf: np.ndarray) -> np.ndarray:
-        """count(w) · idf(w) for each of `types` (section 3.2), and zero for a word that the collection lacks."""
-        return (
-            np.bincount(self.tokens.values, minlength=len(self.types)) * idf[self.type_ids] * (self.type_ids != UNKNOWN)
-        )
+    def type_idf(self, idf: np.ndarray, uncounted: Mapping[str, float] | None = None) -> np.ndarray:
+        """For each of `types`. A word that the statistics lack has its entry in `uncounted`, or else zero."""
+        weights = idf[self.type_ids] * (self.type_ids != UNKNOWN)
+        if uncounted:
+            for at in np.flatnonzero(self.type_ids == UNKNOWN).tolist():
+                weights[at] = uncounted.get(self.types[at], 0)
+        return weights
 
-    def term_weights(self, idf: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and weights of the words that weigh something."""
-        weights = self.type_weights(idf)
-        usable = (weights > 0).nonzero()
-        return self.type_ids[usable], weights[usable]
+    def type_weights(self, idf: np.ndarray, uncounted: Mapping[str, float] | None = None) -> np.ndarray:
+        """count(w) · idf(w) for each of `types` (section 3.2)."""
+        return np.bincount(self.tokens.values, minlength=len(self.types)) * self.type_idf(idf, uncounted)
 
 
 @compiled

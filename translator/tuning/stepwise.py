@@ -121,7 +121,7 @@ class StepwiseSearch:
                 self._pivots[deepest] = self.finder.find(self.basis, self.probes, deepest)
             collection, idf = self.finder.store.collection, self.finder.idf
             self._relevance[settings] = [
-                relevance_to(pivots.matches.rows[: settings.km], words, collection, idf)
+                relevance_to(pivots, settings.km, words, collection, idf)
                 for (words, _), pivots in zip(self.probes, self._pivots[deepest], strict=True)
             ]
         return self._relevance[settings]

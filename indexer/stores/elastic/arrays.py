@@ -1,100 +1,89 @@
-"""A collection's arrays, kept in its index in pieces and cached on each machine that reads them."""
+"""The arrays that a generation keeps in pieces, and each reader in its cache: the statistics, or all of format 1."""
 
 import base64
 import hashlib
-import re
 import shutil
-import threading
 import zlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
+from elasticsearch import NotFoundError
 
-from ...runtime.array_folder import map_array
-from ...runtime.cache import cache_folder
+from ...runtime.array_file import Arrays, bytes_of
+from ...runtime.batches import batches
+from ...runtime.cache import cache_folder, cached_file
 from ...runtime.errors import StoreError
-from ...runtime.files import atomic_write
-from ...runtime.progress import progress_bar
+from ...runtime.progress import counted
+from ...runtime.spill import spilled
+from ...runtime.threads import map_threads
+from ..interface import Superseded
+from ..statistics import Statistics
 from .connection import Connection
 from .documents import Document
 
 _PIECE = 1 << 20
+_AT_ONCE = 12  # pieces
 
 
-def describe_arrays(arrays: Mapping[str, np.ndarray]) -> dict[str, dict[str, Any]]:
+def describe_arrays(arrays: Arrays) -> dict[str, dict[str, Any]]:
     return {
         name: {
             "header": np.lib.format.header_data_from_array_1_0(array),
             "pieces": -(-array.nbytes // _PIECE),
-            "crc32": zlib.crc32(_bytes(array)),
+            "crc32": zlib.crc32(bytes_of(array).data),
         }
         for name, array in arrays.items()
     }
 
 
-def array_documents(arrays: Mapping[str, np.ndarray]) -> Iterator[Document]:
+def array_documents(arrays: Arrays) -> Iterator[Document]:
     for name, array in arrays.items():
         for piece, start in enumerate(range(0, array.nbytes, _PIECE)):
-            data = base64.b64encode(_bytes(array)[start : start + _PIECE]).decode()
+            data = base64.b64encode(bytes_of(array)[start : start + _PIECE].data).decode()
             yield f"array-{name}-{piece}", {"kind": "array", "data": data}
 
 
-def _bytes(array: np.ndarray) -> memoryview:
-    return array.reshape(-1).view(np.uint8).data
+@dataclass(frozen=True, eq=False)
+class Generation:
+    connection: Connection
+    index: str
+    descriptions: Mapping[str, Any]
 
+    @cached_property
+    def statistics(self) -> Statistics:
+        return Statistics(self.cached())
 
-def local_copy(connection: Connection, index: str) -> Path:
-    """The cache folder of one generation. The alias's other folders are deleted, except for the newest."""
-    parent = cache_folder("indexes", hashlib.sha256(connection.label.encode()).hexdigest()[:16])
-    others = sorted((path for path in parent.iterdir() if path.name != index), key=lambda path: path.name)
-    for stale in others[:-1]:
-        shutil.rmtree(stale, ignore_errors=True)
-    return cache_folder("indexes", parent.name, index)
+    def cached(self, at_hand: Arrays | None = None) -> Arrays:
+        """The arrays. Those of earlier generations leave the cache, as they may hold words of removed captions."""
+        folders = "indexes", hashlib.sha256(self.connection.label.encode()).hexdigest()[:16]
+        name = f"{self.index}.arrays"
+        with suppress(OSError):
+            for path in cache_folder(*folders).iterdir():
+                if path.name != name and not path.name.startswith(f".{name[:100]}"):
+                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+        return cached_file(folders, name, lambda: at_hand or {name: self._download(name) for name in self.descriptions})
 
+    def _download(self, name: str) -> np.ndarray:
+        description = self.descriptions[name]
+        keys = [f"array-{name}-{piece}" for piece in range(description["pieces"])]
+        some_keys = batches(counted(keys, f"Fetching {name}", len(keys), "MB"), _AT_ONCE)
+        pieces = chain.from_iterable(map_threads(self._piece, some, 3) for some in some_keys)
+        data = spilled(chain(pieces, [np.empty(0, np.uint8)]))
+        if zlib.crc32(data.data) != description["crc32"]:
+            raise StoreError(f"{self.connection.label}: its array {name} is damaged; build it again")
+        data.flags.writeable = False
+        return data.view(description["header"]["descr"]).reshape(description["header"]["shape"])
 
-class RemoteArrays(Mapping[str, np.ndarray]):
-    """Fetches an array when it is first needed, so that text retrieval never downloads the vectors."""
-
-    def __init__(self, connection: Connection, index: str, descriptions: Mapping[str, Any]) -> None:
-        self._connection, self._index, self._descriptions = connection, index, descriptions
-        self._mapped: dict[str, np.ndarray] = {}
-        self._lock = threading.Lock()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._descriptions)
-
-    def __len__(self) -> int:
-        return len(self._descriptions)
-
-    def __getitem__(self, name: str) -> np.ndarray:
-        if name not in self._mapped:
-            if not re.fullmatch(r"\w+", name):
-                raise KeyError(name)
-            with self._lock:
-                folder = local_copy(self._connection, self._index)
-                try:
-                    self._mapped[name] = map_array(folder, name)
-                except (OSError, ValueError, EOFError):
-                    self._download(name, folder / f"{name}.npy")
-                    self._mapped[name] = map_array(folder, name)
-        return self._mapped[name]
-
-    def _download(self, name: str, path: Path) -> None:
-        description, checksum = self._descriptions[name], 0
-        header = description["header"] | {"shape": tuple(description["header"]["shape"])}
-        with atomic_write(path) as file, progress_bar(f"Fetching {name}", description["pieces"], "MB") as bar:
-            np.lib.format.write_array_header_1_0(file, header)
-            for piece in range(description["pieces"]):
-                data = base64.b64decode(self._piece(f"array-{name}-{piece}"))
-                checksum = zlib.crc32(data, checksum)
-                file.write(data)
-                bar.update()
-            if checksum != description["crc32"]:
-                raise StoreError(f"{self._connection.label}: its array {name} is damaged; build it again")
-
-    def _piece(self, key: str) -> str:
-        connection = self._connection
+    def _piece(self, key: str) -> np.ndarray:
+        connection = self.connection
         with connection.explained():
-            return connection.retry(lambda: connection.client.get(index=self._index, id=key))["_source"]["data"]
+            try:
+                answer = connection.retry(lambda: connection.client.get(index=self.index, id=key))
+            except NotFoundError:
+                raise Superseded(f"{connection.label}: was rebuilt while it was read; try again") from None
+        return np.frombuffer(base64.b64decode(answer["_source"]["data"]), np.uint8)

@@ -24,7 +24,7 @@ class ElasticOptions:
     password: str | None = field(default=None, repr=False)
     ca_file: PathLike | None = None
     client: "Elasticsearch | None" = field(default=None, repr=False)
-    # Unset, these stay as they were. A new index gets one shard, and a replica if there is a node to put it on.
+    # Unset, these stay as they were. A new index gets the server's defaults, as a rule one shard and one replica.
     shards: int | None = None
     replicas: int | None = None
     approximate: bool | None = None  # nearest pictures from a graph on the server; a new index is exact

@@ -8,11 +8,13 @@ from typing import Any
 from elasticsearch import ApiError, TransportError
 
 from ...runtime.errors import StoreError
+from ...runtime.progress import log
 from ..interface import Conflict, ForeignTarget
 from .builds import forget
 from .bulk import send_documents
 from .connection import Connection, Incomplete, Result, reason_of
 from .documents import Document
+from .head import edit_alias
 
 
 @dataclass
@@ -27,21 +29,25 @@ class StagedIndex:
             send_documents(self.connection, self.name, documents, count)
         self.sent += count
 
-    def publish(self, swap: Callable[[], Result], read_only: bool = False) -> Result:
+    def merge(self) -> None:
+        """Leave one segment in each shard, as each has a graph to search. Serverless has no such call, hence 410."""
+        client = self.connection.client.options(request_timeout=None, ignore_status=410)
+        log.info("Merging the graphs into one, which takes about as long again.")
+        self.connection.retry(self._check)
+        self.connection.retry(lambda: client.indices.forcemerge(index=self.name, max_num_segments=1))
+
+    def publish(self, swap: Callable[[], Result]) -> Result:
         """Check that every document is stored, then call `swap`, which moves the alias and must be safe to repeat."""
-        self.connection.retry(lambda: self._seal(read_only))
+        self.connection.retry(self._check)
         self.swapping = True
         return self.connection.retry(swap)
 
-    def _seal(self, read_only: bool) -> None:
+    def _check(self) -> None:
         client = self.connection.client
-        client.indices.refresh(index=self.name)
-        flushed = client.indices.flush(index=self.name, wait_if_ongoing=True)
+        refreshed = client.indices.refresh(index=self.name)
         stored = client.count(index=self.name)["count"]
-        if stored != self.sent or flushed["_shards"]["failed"]:
+        if stored != self.sent or refreshed["_shards"]["failed"]:
             raise Incomplete(f"{stored:,} of {self.sent:,} documents were stored")
-        if read_only:
-            client.indices.put_settings(index=self.name, settings={"index.blocks.write": True})
 
 
 @contextmanager
@@ -66,10 +72,10 @@ def staging(connection: Connection, name: str, layout: dict[str, Any]) -> Iterat
 
 
 def clear(connection: Connection, pattern: str, is_stale: Callable[[str, dict[str, Any]], bool]) -> None:
-    """Delete the indexes in no alias that are stale by their name and `_meta`. A later call gets any that fail."""
+    """Delete the indexes in no shared alias that are stale by their name and `_meta`. A later call gets the rest."""
     with suppress(ApiError, TransportError):
         for name, state in connection.client.indices.get(index=pattern, features=["aliases", "mappings"]).items():
-            if not state["aliases"] and is_stale(name, state["mappings"].get("_meta", {})):
+            if state["aliases"].keys() <= {edit_alias(name)} and is_stale(name, state["mappings"].get("_meta", {})):
                 _delete(connection, name)
 
 

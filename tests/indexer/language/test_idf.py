@@ -7,7 +7,7 @@ from pivots.indexer.language.idf import general_idf, idf_from_text
 
 
 def test_idf_counts_lines_not_tokens(write):
-    idf = idf_from_text(["a", "dog", "unseen"], write("text", "A a a dog\n\na cat\u2028dog\na\n"))
+    idf = idf_from_text(write("text", "A a a dog\n\na cat\u2028dog\na\n"))(["a", "dog", "unseen"])
     assert idf.tolist() == pytest.approx([0, math.log(3 / 2), math.log(3)])
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from samples import same_arrays
+from samples import same_index
 
 from pivots.indexer.language import corpus, kneser_ney
 from pivots.indexer.pictures import vector_file
 from pivots.indexer.runtime import spill
-from pivots.indexer.stores import assembly
+from pivots.indexer.stores import segment, spool
 
 
 @pytest.mark.parametrize("cache", ["writable", "unwritable"])
@@ -15,7 +15,8 @@ def test_an_index_built_in_pieces_on_disk_is_the_same(park, tmp_path, write, mon
         monkeypatch.setenv("PIVOTS_CACHE", str(write("a-file", "") / "cache"))
     limits = [
         (spill, "IN_MEMORY"),
-        (assembly, "_BLOCK"),
+        (segment, "_BLOCK"),
+        (spool, "ROWS"),
         (corpus, "_TEXTS"),
         (kneser_ney, "_SORTED"),
         (kneser_ney, "_CONTEXTS"),
@@ -23,7 +24,7 @@ def test_an_index_built_in_pieces_on_disk_is_the_same(park, tmp_path, write, mon
     ]
     for module, limit in limits:
         monkeypatch.setattr(module, limit, 3)
-    assert same_arrays(whole, park.indexed(tmp_path / "pieces")["index"])
+    assert same_index(whole, park.indexed(tmp_path / "pieces")["index"])
 
 
 def test_a_large_array_is_mapped_from_a_file(monkeypatch):

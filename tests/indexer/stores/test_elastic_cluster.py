@@ -1,10 +1,11 @@
 import threading
+from functools import partial
 from urllib.parse import quote
 
 import elastic_server
 import numpy as np
 import pytest
-from samples import RIGHT, save_vectors, stored_captions
+from samples import RIGHT, released_on_cluster, rounded, save_vectors, stored_captions
 from secure_cluster import PASSWORD, secure_cluster
 
 import pivots
@@ -19,15 +20,20 @@ def cluster(lacking):
         yield node
 
 
-def test_the_documented_privileges_are_enough(cluster, park, monkeypatch, tmp_path):
+def test_the_documented_privileges_are_enough(cluster, park, monkeypatch, tmp_path, write):
     target = f"{cluster.url}/team"
     for name, value in {"USER": "writer", "PASSWORD": PASSWORD, "CA": cluster.ca_file}.items():
         monkeypatch.setenv(f"PIVOTS_ES_{name}", value)
     for _ in range(3):
         inputs = park.indexed(target)
 
-    pivots.add(park.captions, target)
     assert len(cluster.admin.indices.get(index="team*")) == 2
+    pivots.translate(**inputs, method="cnn", run="first")
+    pivots.add(more := write("more.txt", "A cat."), target)
+    pivots.remove(target, captions=more)
+    pivots.compact(target)
+    assert len(cluster.admin.indices.get(index="team-g*")) == 1
+    old = released_on_cluster(f"{cluster.url}/team-old", cluster.admin)
     with pytest.raises(StoreError, match=r"lacks a privilege on other\*"):
         park.indexed(f"{cluster.url}/other")
 
@@ -35,8 +41,16 @@ def test_the_documented_privileges_are_enough(cluster, park, monkeypatch, tmp_pa
     monkeypatch.setenv("PIVOTS_ES_USER", "reader")
     assert pivots.translate(**inputs, method="cnn", neighbours=2) == RIGHT
     assert pivots.search("dog", index=target).hits[0].caption == "A dog runs."
-    with pytest.raises(StoreError, match=r"lacks a privilege on team\*"):
-        park.indexed(target)
+    assert pivots.translate(**inputs | {"index": old}, method="cnn", neighbours=2) == RIGHT
+    assert pivots.index(target, tmp_path / "read").manifest.captions == 8
+    for write_to in (
+        partial(pivots.index, more, replace=True),
+        partial(pivots.add, more),
+        partial(pivots.remove, captions=more),
+    ):
+        for place in (target, old):
+            with pytest.raises(StoreError, match=r"lacks a privilege on team"):
+                write_to(place)
     monkeypatch.setenv("PIVOTS_ES_PASSWORD", "wrong")
     assert len(stored_captions(target.replace("//", f"//reader:{quote(PASSWORD, safe='')}@"))) == 8
 
@@ -81,5 +95,9 @@ def test_results_equal_the_embedded_stores_while_a_node_dies(cluster, write, tmp
         if turn == 15:
             threading.Timer(0.01, cluster.spare.kill).start()
         segment = [(sentence(), -n) for n in range(5)], "", random.normal(size=8) if turn % 2 else None
-        assert there.rerank(*segment).explain() == here.rerank(*segment).explain()
+        assert there.rerank(*segment).explain() == rounded(here.rerank(*segment).explain())
+        if turn % 10 == 5:
+            more = write("more.txt", sentence())
+            for place in (tmp_path / "index", target):
+                pivots.add(more, place, elastic=writer)
     assert cluster.admin.cluster.health(wait_for_nodes=1)["number_of_nodes"] == 1

@@ -76,13 +76,15 @@ def test_a_lost_document_is_sent_again_or_fails_the_build(park, es_target, spoil
     assert len(stored_captions(es_target)) == (8 if message else 1)
 
 
-@pytest.mark.parametrize("method", ["get", "bulk", "count", "msearch"])
-def test_a_dropped_connection_is_tried_again(park, es_target, spoil, method):
+@pytest.mark.parametrize("method", ["get", "bulk", "count", "msearch", "open_point_in_time", "index"])
+def test_a_dropped_connection_is_tried_again(park, es_target, spoil, method, write):
     def drop(*_):
         raise elasticsearch.ConnectionError("dropped")
 
     spoil(method, drop, 2)
     assert pivots.translate(**park.indexed(es_target), method="cnn", neighbours=2) == RIGHT
+    spoil(method, drop, 2)
+    assert pivots.add(write("more.txt", "A cat."), es_target).manifest.captions == 9
 
 
 def test_a_full_disk_leaves_the_old_index_and_nothing_else(park, es_target, spoil, write, monkeypatch):

@@ -1,13 +1,12 @@
 import errno
 import json
 
-import numpy as np
 import pytest
 from samples import stored_captions
 
 import pivots
 from pivots import StoreError
-from pivots.indexer.stores import locate
+from pivots.indexer.stores import embedded, locate
 from pivots.indexer.stores.embedded import POINTER
 
 
@@ -25,24 +24,38 @@ def test_rebuilds_remove_old_generations_and_nothing_else(park, write):
     notes = write("index/generation-notes/mine.txt", "kept")
     for _ in range(2):
         park.indexed()
-    assert len(list(folder.glob("generation-*"))) == 2
+    assert len(list(folder.glob("*.arrays"))) == 3
     assert notes.exists()
 
 
 def test_a_failed_write_leaves_the_old_index(park, write, monkeypatch):
     folder = park.indexed()["index"]
-    before, save = stored_captions(folder), np.save
+    before, save = (stored_captions(folder), set(folder.iterdir())), embedded.save_arrays
 
-    def filling(file, array, **options):
-        if array.dtype == np.float32:
+    def filling(path, arrays):
+        if path.name.startswith("tombstones"):
             raise OSError(errno.ENOSPC, "No space left on device")
-        save(file, array, **options)
+        save(path, arrays)
 
-    monkeypatch.setattr(np, "save", filling)
+    monkeypatch.setattr(embedded, "save_arrays", filling)
     with pytest.raises(StoreError, match="No space left"):
         pivots.index(write("other.txt", "Other"), folder, replace=True)
-    assert stored_captions(folder) == before
-    assert len(list(folder.glob("generation-*"))) == 1
+    with pytest.raises(StoreError, match="No space left"):
+        pivots.add(write("other.txt", "Other"), folder)
+    assert (stored_captions(folder), set(folder.iterdir())) == before
+
+
+def test_an_edit_writes_no_large_file_and_segments_stay_few(write, tmp_path, monkeypatch):
+    monkeypatch.setattr(embedded, "_SMALL", 1)
+    folder = tmp_path / "index"
+    pivots.index(write("many.txt", "".join(f"caption {n}\n" for n in range(2000))), folder)
+    large = {path for path in folder.iterdir() if path.stat().st_size > 20_000}
+    for n in range(64):
+        pivots.add(write("more.txt", f"more {n}"), folder)
+        assert len(list(folder.glob("segment-*"))) <= 7
+    pivots.remove(folder, captions=write("gone.txt", "caption 7\nmore 0\n"))
+    assert {path for path in folder.iterdir() if path.stat().st_size > 20_000} == large
+    assert len(stored_captions(folder)) == 2062
 
 
 def test_a_later_format_is_refused(park):
@@ -54,7 +67,7 @@ def test_a_later_format_is_refused(park):
         locate(pointer.parent).open()
 
 
-@pytest.mark.parametrize("pattern", [POINTER, "generation-*/tokens.npy"])
+@pytest.mark.parametrize("pattern", [POINTER, "segment-*", "tombstones-*"])
 def test_damage_is_reported_and_a_rebuild_mends_it(park, pattern):
     folder = park.indexed()["index"]
     damaged = next(folder.glob(pattern))

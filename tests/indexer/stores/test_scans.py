@@ -1,17 +1,16 @@
 """The two pruned scans against plain NumPy, on collections large enough for them to prune."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
+from pivots.indexer.captions.records import Caption, content_id
 from pivots.indexer.language.corpus import Ragged, types_and_postings
-from pivots.indexer.retrieval import best_captions, nearest_images
+from pivots.indexer.pictures.picture import Picture
+from pivots.indexer.retrieval import best_captions, best_first, nearest_images
 from pivots.indexer.runtime import threads
-from pivots.indexer.stores import vector_scan
-from pivots.indexer.stores.collection import Collection
-from pivots.indexer.stores.embedded_search import EmbeddedStore
-from pivots.indexer.stores.interface import CaptionQuery, no_rows
+from pivots.indexer.stores import assembly, vector_scan
+from pivots.indexer.stores.collection import CaptionQuery
+from pivots.indexer.stores.text_scan import TextIndex
 
 SHAPES = {
     "clusters": lambda random, size: (
@@ -28,14 +27,11 @@ SHAPES = {
 }
 
 
-def store_of(**arrays):
-    return EmbeddedStore(Collection(SimpleNamespace(), arrays))
-
-
 def vector_store(stored):
-    rows = np.arange(len(stored), dtype=np.int32)
-    squares = np.einsum("ij,ij->i", stored, stored)
-    return store_of(vectors=stored, vector_squares=squares, vector_image=rows, image_vector=rows)
+    """And the ids of its pictures, in the order of `stored`."""
+    pictures = [Picture(str(row), vector=vector) for row, vector in enumerate(stored)]
+    collection = assembly.collection_of([Caption(picture.name, "a") for picture in pictures], pictures, "la")
+    return collection, [content_id(picture.name) for picture in pictures]
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -46,48 +42,66 @@ def test_nearest_pictures(shape, width, count, cores, monkeypatch):
     monkeypatch.setattr(vector_scan, "_BLOCK", 700)
     vectors = SHAPES[shape](np.random.default_rng(0), (2571, width)).astype(np.float32)
     stored, queries = vectors[:-70], vectors[-70:]
-    store = vector_store(stored)
-    proposed, found = store.near_images(queries, count), nearest_images(store, queries, [no_rows()] * 70, count)
+    monkeypatch.setattr(assembly, "SEGMENT_MEMORY", 1000 * (408 + 4 * width))
+    store, ids = vector_store(stored)
+    assert len(store.parts) == 3
+    proposed, found = store.near_images(queries, count), nearest_images(store, queries, [()] * 70, count)
     for query, candidates, neighbours in zip(queries, proposed, found, strict=True):
-        distances = np.linalg.norm(stored - query.astype(np.float64), axis=1)
-        assert np.delete(distances, candidates.rows).min() >= candidates.bound
-        assert neighbours.distances == pytest.approx(np.sort(distances)[:count], rel=1e-12, abs=1e-9)
-        assert neighbours.distances == pytest.approx(distances[neighbours.images], rel=1e-12, abs=0)
+        distances = dict(zip(ids, np.linalg.norm(stored - query.astype(np.float64), axis=1).tolist(), strict=True))
+        assert min(map(distances.get, distances.keys() - candidates.images.tolist())) >= candidates.bound
+        assert neighbours.distances == pytest.approx(sorted(distances.values())[:count], rel=1e-12, abs=1e-9)
+        assert neighbours.distances == pytest.approx(
+            list(map(distances.get, neighbours.images.tolist())), rel=1e-12, abs=0
+        )
 
 
 def test_the_bound_is_close_enough_to_need_no_second_scan():
     vectors = SHAPES["clusters"](np.random.default_rng(1), (5020, 64)).astype(np.float32)
-    for candidates in vector_store(vectors[:-20]).near_images(vectors[-20:], 30):
+    for candidates in vector_store(vectors[:-20])[0].near_images(vectors[-20:], 30):
         assert candidates.bound > np.sort(candidates.distances)[20]
 
 
 @pytest.mark.parametrize("order", ["random", "best first"])
-@pytest.mark.parametrize("count", [1, 30, 700])
-def test_best_captions(count, order):
+@pytest.mark.parametrize(("count", "sample_of"), [(1, 30_011), (30, 0), (700, 30_011)])
+def test_best_captions(count, sample_of, order):
     random, words, size = np.random.default_rng(count), 400, 30_011
     lengths = random.choice([0, 1, 2, 5, 9, 14, 2000], size, p=[0.01, 0.01, 0.03, 0.3, 0.4, 0.249, 0.001])
     tokens = Ragged.from_lengths((words ** random.random(lengths.sum())).astype(np.int32), lengths)
     chosen = [np.unique((words ** random.random(terms)).astype(np.int32)) for terms in (60, 1, 3, 25, 2000)]
-    queries = [CaptionQuery(ids, np.log1p(ids) * random.integers(1, 50, len(ids))) for ids in chosen]
+    queries = [(ids, np.log1p(ids) * random.integers(1, 50, len(ids))) for ids in chosen]
 
     def plain_scores(types, query):
-        weights = np.bincount(query.words, query.weights, words)
+        weights = np.bincount(*query, words)
         return np.bincount(types.owners, weights[types.values], size) / np.maximum(types.lengths, 1)
 
     if order == "best first":  # so that the first rows are no fair sample
         tokens = tokens.take(np.argsort(-plain_scores(types_and_postings(tokens, words)[0], queries[0])))
     types, postings = types_and_postings(tokens, words)
-    store = store_of(
-        **{"types": types.values, "types_offsets": types.offsets},
-        **{"postings": postings.values, "postings_offsets": postings.offsets},
-        **{"image_captions": np.arange(size, dtype=np.int32), "image_captions_offsets": np.arange(size + 1)},
+    barred = Ragged.joined([np.argsort(-plain_scores(types, query))[:3] for query in queries])
+    dead, floors = np.arange(0, size, 7), np.zeros(len(queries))
+    weights = np.concatenate([weights for _, weights in queries])
+    rows, found = TextIndex(types, postings, dead).best(
+        Ragged.joined(chosen), weights, barred, floors, count, sample_of
     )
-    barred = [np.argsort(-plain_scores(types, query))[:3].astype(np.int32) for query in queries]
-    asked = [CaptionQuery(query.words, query.weights, barred=rows) for query, rows in zip(queries, barred, strict=True)]
-    for query, found in zip(asked, best_captions(store, asked, count), strict=True):
+    for at, query in enumerate(queries):
         scores = plain_scores(types, query)
-        scores[query.barred] = 0
-        rows = np.flatnonzero(scores)
-        expected = rows[np.argsort(-np.log(scores[rows]).round(9), kind="stable")][:count]
-        assert found.rows.tolist() == expected.tolist()
-        assert found.scores == pytest.approx(scores[expected], rel=1e-12)
+        scores[barred[at]] = scores[dead] = 0
+        assert rows[at].tolist() == np.flatnonzero(scores > floors[at]).tolist()
+        assert Ragged(found, rows.offsets)[at] == pytest.approx(scores[rows[at]], rel=1e-12)
+        assert len(rows[at]) >= min(count, np.count_nonzero(scores)) or (sample_of and order == "best first")
+    assert floors[0] > 0
+
+
+def test_a_floor_that_ends_too_high_is_noticed():
+    """The captions with the lowest ids, which are taken for a fair sample, are the best."""
+    texts = sorted((f"dog n{n}" for n in range(9000)), key=lambda text: content_id("", text, "0"))
+    collection = assembly.collection_of([Caption("", text) for text in texts], [], "la")
+    query = CaptionQuery(["dog", *(text.split()[1] for text in texts[:100])], np.ones(101))
+    assert len(collection.matching_captions([query], 300)[0]) < 300
+    assert [caption.text for caption, _ in best_captions(collection, [query], 300)[0].captions.records()] == texts[:300]
+
+
+def test_the_order_is_by_rounded_key_and_then_by_id():
+    random = np.random.default_rng(0)
+    keys, ids = random.integers(0, 9, 500) + random.normal(size=500) * 1e-13, random.integers(0, 2**64, 500, np.uint64)
+    assert best_first(keys, ids).tolist() == np.lexsort((ids, keys.round())).tolist()

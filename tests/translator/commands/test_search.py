@@ -9,7 +9,7 @@ from samples import noise_picture
 import pivots
 from pivots import InputError
 from pivots.indexer.stores import locate
-from pivots.indexer.stores.elastic import search as elastic_search
+from pivots.indexer.stores.elastic import searcher
 
 
 @pytest.fixture
@@ -45,7 +45,7 @@ def test_a_picture_weighs_the_text_score(find, park, bm25):
 
 
 def test_pictures_and_categories_alone_and_together(find, park, monkeypatch):
-    monkeypatch.setattr(elastic_search, "MAX_HITS", 3)  # so that the categories come in pages
+    monkeypatch.setattr(searcher, "MAX_HITS", 3)  # so that the categories come in pages
     assert [hit.image for hit in find(image="ball2.jpg", count=4)] == ["ball2.jpg", *["ball1.jpg"] * 2, "tennis1.jpg"]
     assert len(find(categories=["Person"])) == 7
     assert find(categories=["person"], exact=True) == find(categories=["bat", "racket"]) == []
@@ -81,7 +81,7 @@ def test_the_printed_requests_are_those_sent_and_only_read(park, es_target, monk
     with monkeypatch.context() as patch:
         patch.setattr(type(client), "perform_request", watching)
         found = pivots.search('bat "} OR *', index=es_target, image="ball2.jpg", categories=["bat"])
-    assert all(path.endswith("/_msearch") or (method == "GET" and "/_doc/" in path) for method, path, _ in sent)
+    assert all(path == "/_msearch" or (method == "GET" and "/_doc/" in path) for method, path, _ in sent)
     blocks = [block.split("\n", 1) for block in found.console().split("\n\n")]
     assert [json.loads(body) for _, body in blocks] == [body[1] for _, _, body in sent if body]
     line, body = blocks[-1]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import pivots
+from pivots.indexer.runtime.array_file import save_arrays
 from pivots.translator.phrase_based import open_model
 from pivots.translator.phrase_based.hashing import run_keys
 
@@ -59,7 +60,7 @@ def test_a_failed_write_leaves_the_old_model(folder, corpus, tmp_path, monkeypat
     def full_disk(*arguments, **options):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(np, "save", full_disk)
+    monkeypatch.setattr("pivots.indexer.stores.embedded.save_arrays", full_disk)
     with pytest.raises(pivots.PivotsError, match="No space"):
         pivots.train(*corpus[::-1], copy, "en", "de", replace=True)
     assert best(copy, "Der Hund") == best(folder, "Der Hund")
@@ -100,8 +101,8 @@ def test_bad_input_is_refused_before_anything_is_written(write, tmp_path, source
         (lambda model: (model / "pivots-model.json").write_text('{"format": 2}'), "upgrade"),
         (lambda model: (model / "pivots-model.json").write_text("[]"), "damaged"),
         (lambda model: shutil.rmtree(model / "tables"), "unfinished"),
-        (lambda model: next(model.rglob("model_phrases_keys.npy")).write_bytes(b"\x93NUMPY"), "damaged"),
-        (lambda model: np.save(next(model.rglob("model_lm_words.npy")), np.array([{}])), "damaged"),  # a pickle
+        (lambda model: next(model.rglob("statistics-*")).write_bytes(b"{"), "damaged"),
+        (lambda model: save_arrays(next(model.rglob("statistics-*")), {"words": np.zeros(1, np.uint8)}), "damaged"),
     ],
 )
 def test_a_damaged_model_is_refused(folder, tmp_path, damage, message):

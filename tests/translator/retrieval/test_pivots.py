@@ -3,14 +3,18 @@
 import numpy as np
 import pytest
 from brute_force import BruteForce
+from samples import save_vectors
 
 import pivots
+from pivots.indexer import edit
 from pivots.indexer.captions import Columns, read_captions
 from pivots.indexer.captions.records import Caption
+from pivots.indexer.language.idf import general_idf
+from pivots.indexer.language.tokenizer import tokenize
 from pivots.indexer.pictures.picture import Picture
 from pivots.indexer.pictures.vector_file import read_vectors
-from pivots.indexer.stores import locate
-from pivots.indexer.stores.assembly import assemble
+from pivots.indexer.stores import assembly, embedded, locate
+from pivots.indexer.stores.assembly import collection_of
 from pivots.indexer.stores.elastic.options import ElasticOptions
 from pivots.translator.formats.nbest import read_nbest
 from pivots.translator.rerank.weights import LinearModel, Weights
@@ -30,9 +34,10 @@ SETTINGS = [
 
 
 def compare(target, captions, vectors, categories, segments, cases):
-    store = locate(target).open()
-    idf = store.collection.arrays["idf"]
-    twin = BruteForce(captions, vectors, categories, dict(zip(store.collection.words, idf.tolist(), strict=True)))
+    words = sorted({word for caption in captions for word in tokenize(caption[1])})
+    twin = BruteForce(captions, vectors, categories, dict(zip(words, general_idf(words, "en").tolist(), strict=True)))
+    # A cluster measures in float32, but for the distances whose order that could change.
+    rounding = 1e-5 if target.startswith("http") else 1e-9
     compared = 0
     for method, settings in cases:
         weights = Weights(method, settings, LinearModel({"decoder": 1.0, "relevance": 2.0}))
@@ -42,8 +47,8 @@ def compare(target, captions, vectors, categories, segments, cases):
             expected, fell_back = twin.pivots(method, texts, segment.image, settings)
             found = translation.explain()
             assert [(p["image"], p["caption"]) for p in found["pivots"]] == [p[:2] for p in expected]
-            assert [p["score"] for p in found["pivots"]] == pytest.approx([p[2] for p in expected], 1e-9, 0)
-            assert [p["distance"] for p in found["pivots"]] == pytest.approx([p[3] for p in expected])
+            assert [p["score"] for p in found["pivots"]] == pytest.approx([p[2] for p in expected], rounding, 0)
+            assert [p["distance"] for p in found["pivots"]] == pytest.approx([p[3] for p in expected], abs=rounding)
             assert found["fallback"] == fell_back
             shown = segment.hypotheses[: min(settings.kr or 8, 8)]
             totals = [h.score + 2 * twin.relevance(h.text, expected) for h in shown]
@@ -54,14 +59,15 @@ def compare(target, captions, vectors, categories, segments, cases):
 
 
 def publish(target, captions, vectors, categories, shards=1):
-    names = {image for image, _ in captions} - {""}
+    names = {image for image, *_ in captions} - {""}
     pictures = [Picture(n, vector=vectors.get(n), categories=categories.get(n, frozenset())) for n in names]
-    collection = assemble([Caption(*caption) for caption in captions], pictures, "en")
+    collection = collection_of([Caption(*caption) for caption in captions], pictures, "en")
     locate(target, ElasticOptions(shards=shards)).publish(collection)
 
 
 @pytest.mark.parametrize(("seed", "scale", "shards"), [(0, 1.0, 1), (1, 0.001, 3), (2, 300.0, 2)])
-def test_generated_collections_full_of_ties(target, seed, scale, shards):
+def test_generated_collections_full_of_ties(target, seed, scale, shards, monkeypatch):
+    monkeypatch.setattr(assembly, "SEGMENT_MEMORY", 900_000 // shards)
     random = np.random.default_rng(seed)
     frequencies = 1 / np.arange(1, len(WORDS) + 1)
 
@@ -88,6 +94,40 @@ def test_generated_collections_full_of_ties(target, seed, scale, shards):
     cutoffs = [Retrieval(km=30, neighbours=n, cutoff=d * scale) for n in (0, 9) for d in (0, 1.2, 3.3)]
     cases = [(method, settings) for method in ("txt", "cnn", "hca") for settings in SETTINGS]
     compare(target, captions, vectors, categories, segments, cases + [("cnn", settings) for settings in cutoffs])
+
+
+def test_an_edited_collection(target, write, tmp_path, monkeypatch):
+    """Words that the statistics never saw count at once, and what was removed counts no more."""
+    monkeypatch.setattr(edit, "STALE", 99)
+    monkeypatch.setattr(embedded, "_SMALL", 10)
+    random, captions, vectors, categories = np.random.default_rng(4), [], {}, {}
+
+    def sentence(words):
+        return " ".join(random.choice(words, random.integers(1, 6)))
+
+    for turn in range(12):
+        names = [f"{n}.jpg" for n in random.integers(0, 60, 4 if turn else 50)]
+        rows = {(str(random.choice([*names, ""])), sentence(WORDS[: 12 + 2 * turn])) for _ in range(3 * len(names))}
+        vectors |= {name: random.normal(size=4).astype(np.float32) for name in names if name not in vectors}
+        categories |= {name: frozenset([f"kind{int(name[:-4]) % 3}"]) for name in names}
+        lines = (f"{image}\t{text}\t{''.join(categories.get(image, ''))}\n" for image, text in sorted(rows))
+        table = write("rows.tsv", "".join(["image\tcaption\tcategory\n", *lines]))
+        building = {} if turn else {"language": "en"}
+        (pivots.add if turn else pivots.index)(
+            table, target, vectors=save_vectors(tmp_path / "v.npz", vectors), **building
+        )
+        captions += rows - set(captions)
+        gone, text = f"{random.integers(60)}.jpg", captions[random.integers(len(captions))][1]
+        pivots.remove(target, image_list=write("list", gone), captions=write("text.tsv", f"caption\n{text}\n"))
+        captions = [caption for caption in captions if caption[0] != gone and caption[1] != text]
+    manifest = locate(target).manifest()
+    assert (manifest.captions, manifest.vectors) == (len(captions), len({image for image, _ in captions} - {""}))
+    assert manifest.words <= 12
+
+    pictures = [None, *(Picture(name, vector=vectors[name], categories=categories[name]) for name in list(vectors)[:9])]
+    segments = [Segment("", p, [Hypothesis(sentence(WORDS), -n / 3) for n in range(6)]) for p in pictures]
+    cases = [(method, settings) for method in ("txt", "cnn", "hca") for settings in SETTINGS]
+    compare(target, captions, vectors, categories, segments, cases)
 
 
 def test_more_words_than_the_server_allows_clauses(target):
@@ -135,7 +175,7 @@ def test_hca_on_coco(target, data):
         Segment(
             "",
             Picture(name, categories=held_out.categories.get(name, frozenset())),
-            [Hypothesis(text, 0.0) for image, text in held_out.captions if image == name],
+            [Hypothesis(caption.text, 0.0) for caption in held_out.captions if caption.image == name],
         )
         for name in held_out.images
     ]

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from .... import mappings
-from .runs import runs_alias
+from ....indexer.stores.elastic.runs import runs_alias
 
 Json = dict[str, Any]
 

@@ -13,13 +13,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from .... import mappings
+from ....indexer.captions.records import Caption
 from ....indexer.runtime.errors import InputError
 from ....indexer.runtime.progress import log
+from ....indexer.stores.elastic.alias import Alias
 from ....indexer.stores.elastic.connection import Connection
 from ....indexer.stores.elastic.documents import Document, picture_fields
-from ....indexer.stores.elastic.search import ElasticStore
+from ....indexer.stores.elastic.runs import forget_in_runs, runs_alias, stored_runs
 from ....indexer.stores.elastic.staging import clear, staging
 from ....indexer.stores.interface import ForeignTarget, Store
+from ....indexer.stores.records import id_array, text_key
 from ..account import Account
 
 _MAX_NAME = 200
@@ -27,22 +30,20 @@ _BATCH = 5_000  # documents
 _ABANDONED_AFTER = 7 * 24 * 3600  # seconds, for a run whose process was killed
 
 
-def runs_alias(name: str) -> str:
-    return f"{name}-runs"
-
-
 @contextmanager
 def writing_run(run: str, store: Store, method: str) -> Iterator[Callable[[Account], None]]:
-    if not isinstance(store, ElasticStore):
+    if not isinstance(location := store.location, Alias):
         raise InputError("--run writes to the cluster of the index; give --index as http(s)://host:port/name")
     if not (run.strip() and run.isprintable() and len(run) <= _MAX_NAME):
         raise InputError(f"--run needs a name of 1 to {_MAX_NAME} printable characters")
-    connection, alias = store.connection, runs_alias(store.connection.name)
+    connection, alias = location.connection, runs_alias(location.connection.name)
     index = f"{alias}-{secrets.token_hex(6)}"
     common = {"run": run, "method": method, "started": datetime.now(UTC).isoformat()}
     pending: list[Document] = []
+    edits, shown = store.collection.manifest.edits, set[Caption]()
 
     def take(account: Account) -> None:
+        shown.update(Caption(hit.image or "", hit.caption) for hit in account.pivots)
         for number, source in enumerate(_documents(account)):
             pending.append((f"{account.segment}-{number}", common | {"segment": account.segment} | source))
         if len(pending) >= _BATCH:
@@ -64,21 +65,20 @@ def writing_run(run: str, store: Store, method: str) -> Iterator[Callable[[Accou
         yield take
         staged.send(pending, len(pending))
         staged.publish(swap)
+    if (latest := location.manifest()) and latest.edits != edits:  # no `remove` could reach the run until now
+        held = location.open().captions_under(id_array({text_key(caption.text) for caption in shown}))
+        with connection.explained():
+            forget_in_runs(connection, shown - {Caption(*caption[:2]) for _, caption in held}, ())
     clear(connection, f"{alias}-*", is_stale)
     log.info(f"Wrote the run {run!r} to {runs_alias(connection.label)}, as {staged.sent:,} documents.")
 
 
 def _namesakes(connection: Connection, run: str) -> list[str]:
     """The indexes of the published runs of this name."""
-    alias, found = runs_alias(connection.name), []
-    for index, state in connection.client.indices.get(index=f"{alias}*", features=["aliases", "mappings"]).items():
-        if alias in state["aliases"] or index == alias:
-            meta = state["mappings"].get("_meta", {})
-            if meta.get("pivots_runs") != connection.name:
-                raise ForeignTarget(f"{runs_alias(connection.label)}: exists and holds no runs; rename it or the index")
-            if meta["run"] == run:
-                found.append(index)
-    return found
+    runs = stored_runs(connection)
+    if any(meta.get("pivots_runs") != connection.name for meta in runs.values()):
+        raise ForeignTarget(f"{runs_alias(connection.label)}: exists and holds no runs; rename it or the index")
+    return [index for index, meta in runs.items() if meta["run"] == run]
 
 
 def _documents(account: Account) -> Iterator[dict[str, Any]]:
@@ -98,7 +98,7 @@ def _documents(account: Account) -> Iterator[dict[str, Any]]:
         "flags": translation.flags,
         "fallback": translation.fallback is not None,
         "fallback_reason": translation.fallback,
-        "pivots": len(translation.evidence.pivots.matches.rows),
+        "pivots": len(translation.evidence.pivots.matches),
     }
     if picture := translation.evidence.picture:
         origin = picture.category_origin if picture.categories else None

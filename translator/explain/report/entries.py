@@ -55,7 +55,7 @@ def entry_of(account: Account, thumbnails: Thumbnails) -> dict[str, Any]:
         "runnerUp": runner_up,
         "moves": [[name, *(float(f"{n:.5g}") for n in numbers)] for name, *numbers in account.moves if numbers[-1]],
         "pivots": pivots,
-        "pivotCount": len(translation.evidence.pivots.matches.rows),
+        "pivotCount": len(translation.evidence.pivots.matches),
         "hypotheses": _hypotheses(account),
     }
 

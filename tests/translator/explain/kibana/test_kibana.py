@@ -94,6 +94,21 @@ def test_a_run_replaces_its_namesake_whole_or_not_at_all(inputs, es_target):
     assert len(connection.client.indices.get(index=f"{connection.name}-runs*")) == 2
 
 
+def test_a_run_shows_nothing_that_was_removed_before_or_after_it_was_published(inputs, es_target, write):
+    class Removing:
+        def write(self, _):
+            pivots.remove(es_target, captions=write("c.txt", "A racket."))
+
+    pivots.translate(**inputs, run="a")
+    assert "A racket." in str(documents(es_target, "*"))
+    pivots.translate(**inputs, run="b", output=Removing())
+    pivots.add(write("new.tsv", "new-ball.jpg\tA ball.\n"), es_target, vectors=inputs["vectors"])
+    pivots.remove(es_target, image_list=write("list", "ball1.jpg\nnew-ball.jpg\n"))
+    shown = str(documents(es_target, "*"))
+    assert [word for word in ("A racket.", "ball1", "holds his", "new-ball", "ball2") if word in shown] == ["ball2"]
+    assert len(documents(es_target, "kind:segment")) == 4
+
+
 def test_an_unfinished_run_is_deleted_once_it_is_a_week_old(inputs, es_target):
     connection = locate(es_target).connection
     indices, alias = connection.client.indices, f"{connection.name}-runs"
