@@ -1,11 +1,13 @@
 """What the parts share: the inputs, the indexes, and a clock."""
 
+import gc
+import os
 import statistics
 import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 import harness
@@ -15,28 +17,33 @@ import pivots
 from pivots.indexer.pictures.picture import Picture
 from pivots.indexer.pictures.vector_file import read_vectors
 from pivots.indexer.stores import locate
+from pivots.indexer.stores.interface import Store
 from pivots.translator.retrieval.pivots import PivotFinder
 from pivots.translator.retrieval.word_lists import WordList
 
 from . import made_up
 
 PIVOTS = Path(sys.executable).with_name("pivots")
-_PICTURES = {"coco": 82_000, "tenfold": 820_000}
+_COCO = 82_000  # pictures
 
 
 class Bench:
     """Everything is made on first use, so that a part pays only for what it needs."""
 
-    def __init__(self, data, work, stack: ExitStack):
+    def __init__(self, data, work, stack: ExitStack, times=10):
+        """The "large" collection is `times` the size of COCO."""
+        self.times = times
         self.data, self.work, self._stack = data, work, stack
         self.flickr = data / "flickr8k"
-        self.index = cache(self._index)
+        self.built = {}  # for each size and store, the seconds and gigabytes that `index` took
 
     def collection(self, size):
-        """The files of "flickr8k", "coco" or "tenfold"."""
+        """The files of "flickr8k", "coco" or "large"."""
         if size == "flickr8k":
             return {"captions": self.flickr / "captions_en.json", "vectors": self.flickr / "siglip.npz"}
-        return made_up.collection(self.data, harness.ROOT / "build/collections", _PICTURES[size])
+        return made_up.collection(
+            self.data, harness.ROOT / "build/collections", _COCO * {"coco": 1, "large": self.times}[size]
+        )
 
     def inputs(self, part="test"):
         return harness.flickr(self.data, part) | {"vectors": self.flickr / "siglip.npz"}
@@ -45,17 +52,14 @@ class Bench:
     def cluster(self):
         return self._stack.enter_context(harness.elasticsearch())
 
-    def _index(self, size, store="embedded"):
+    def index(self, size, store="embedded"):
         """`store` is "embedded", "elasticsearch" or "approximate"."""
-        if store != "embedded":
-            target, elastic = (
-                f"{self.cluster}-{size}-{store}",
-                pivots.ElasticOptions(approximate=store == "approximate"),
-            )
-            pivots.copy(self.index(size), target, elastic=elastic)
-            return target
-        pivots.index(index=self.work / size, **self.collection(size))
-        return self.work / size
+        target = self.work / size if store == "embedded" else f"{self.cluster}-{size}-{store}"
+        if (size, store) not in self.built:
+            files, flags = self.collection(size), ["--approximate"] * (store == "approximate")
+            words = command("index", files["captions"], *flags, vectors=files["vectors"], index=target)
+            self.built[size, store] = run_watched(words)
+        return target
 
     @cached_property
     def lists(self):
@@ -68,8 +72,8 @@ class Bench:
 
     def finder(self, index):
         """A reader of `index`, and the test lists in its vocabulary."""
-        store = locate(index).open()
-        return PivotFinder(store, store.collection.arrays["idf"]), WordList.of_each(self.lists, store.collection)
+        store = Store(locate(index))
+        return PivotFinder(store), WordList.of_each(self.lists, store.collection)
 
 
 def seconds(job):
@@ -80,6 +84,7 @@ def seconds(job):
 
 def side_by_side(*jobs, rounds=5):
     """The median seconds of each job, after a round to warm up. They take turns, so a busy spell slows all."""
+    gc.freeze()  # or the job that makes the most objects would pay for looking through all that the benchmark holds
     times = [[seconds(job) for job in jobs] for _ in range(rounds + 1)]
     return [statistics.median(rounds) for rounds in zip(*times[1:], strict=True)]
 
@@ -109,6 +114,11 @@ def limit_row(stage, value, limit=None, unit="s"):
     )
 
 
+def growth_row(stage, before, after, most, unit="s"):
+    figures = f"{_shown(after)} {unit}", f"against {_shown(before)} {unit}", f"{after / before:.2f}×"
+    return stage, *figures, f"at most {most}×" + ", missed" * (after > most * before)
+
+
 def _verdict(ratio, target):
     return f"{ratio:.1f}×" if ratio > 2.5 else f"{ratio:.2f}×", f"{target}×" + ", missed" * (
         ratio < target
@@ -129,13 +139,13 @@ def run(words):
     subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
 
 
-def run_watched(words):
-    """Seconds, and the most gigabytes that the process held beyond mapped files, looked at every 20 ms."""
+def run_watched(words, mapped=False, **environment):
+    """Seconds, and the most gigabytes that the process held, looked at every 20 ms. Files count only if `mapped`."""
     started, peak = time.perf_counter(), 0
-    with psutil.Popen(words, stdout=subprocess.DEVNULL) as process:
+    with psutil.Popen(words, stdout=subprocess.DEVNULL, env=os.environ | environment) as process:
         while process.poll() is None:
             memory = process.memory_info()
-            peak = max(peak, memory.rss - memory.shared)
+            peak = max(peak, memory.rss - memory.shared * (not mapped))
             time.sleep(0.02)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, words)

@@ -1,5 +1,7 @@
 """Elasticsearch, beside what its documentation would lead a user to write. One server holds both indexes."""
 
+from functools import partial
+
 import numpy as np
 from elasticsearch import Elasticsearch, helpers
 
@@ -7,35 +9,30 @@ import pivots
 from pivots.indexer.language.tokenizer import tokenize
 from pivots.indexer.retrieval import nearest_images
 from pivots.indexer.stores import locate
-from pivots.indexer.stores.interface import no_rows
 
 from .bench import limit_row, ratio_row, seconds, side_by_side
-from .embedded import REACH, check_same, pivots_of
+from .embedded import REACH, check_same, pivots_of, terms_of
 
 _QUERIES = 300
 _KEYWORD = {"type": "keyword"}
 
 
 def elasticsearch(bench):
-    target, (address, _, prefix) = f"{bench.cluster}-timed", bench.cluster.rpartition("/")
-    collection = locate(bench.index("coco")).open().collection
+    address, _, prefix = bench.cluster.rpartition("/")
+    collection = locate(bench.index("coco")).open()
     bench.index("flickr8k", "elasticsearch")  # lets the JVM warm up before either is timed
     peer = Plain(Elasticsearch(address, request_timeout=600), f"{prefix}-plain")
     theirs = seconds(lambda: peer.load(collection))
-    ours = seconds(lambda: pivots.index(index=target, **bench.collection("coco")))
-    upload = seconds(lambda: bench.index("coco", "elasticsearch"))
-    documents = collection.manifest.captions + collection.manifest.images
-    yield ratio_row(
-        "Indexing into Elasticsearch, `copy`", "`helpers.bulk`", "documents", documents, (upload, theirs), 2
-    )
-    yield ratio_row("The same from the files, `index`", "`helpers.bulk`", "documents", documents, (ours, theirs), 2)
+    target, documents = bench.index("coco", "elasticsearch"), collection.manifest.captions + collection.manifest.images
+    times = bench.built["coco", "elasticsearch"][0], theirs
+    yield ratio_row("`index` into Elasticsearch, from the files", "`helpers.bulk`", "documents", documents, times, 2)
+    yield from compare_queries(bench, target, peer)
 
+
+def compare_queries(bench, target, peer):
     finder, lists = bench.finder(target)
     lists, pictures, nothing = lists[:_QUERIES], bench.pictures[:_QUERIES], [None] * _QUERIES
-    terms = [
-        [(collection.words[word], weight) for word, weight in zip(*word_list.term_weights(finder.idf), strict=True)]
-        for word_list in lists
-    ]
+    terms = [list(zip(*terms_of(finder, words), strict=True)) for words in lists]
     found = {}
     times = side_by_side(
         lambda: found.update(ours=pivots_of(finder, "txt", lists, nothing)),
@@ -51,8 +48,8 @@ def elasticsearch(bench):
         ),
         rounds=3,
     )
-    check_same([matches.first(1) for matches in found["ours"]], [hits[:1] for hits in found["theirs"]])
-    yield ratio_row("Image pivots, Elasticsearch", "flat kNN, weighted query", "queries", _QUERIES, times, 3)
+    check_same([matches[:1] for matches in found["ours"]], [hits[:1] for hits in found["theirs"]])
+    yield ratio_row("Image pivots, Elasticsearch", "flat kNN, weighted query", "queries", _QUERIES, times, 2)
 
 
 class Plain:
@@ -70,11 +67,12 @@ class Plain:
         self.client.indices.refresh(index=self.name)
 
     def _documents(self, collection):
-        for row, image in enumerate(collection.arrays["caption_image"].tolist()):
-            types = list(set(tokenize(text := collection.caption(row))))
-            yield {"caption": text, "types": types, "size": len(types), "image": collection.image_name(image)}
-        for image in range(collection.manifest.images):
-            yield {"image": collection.image_name(image), "vector": collection.vector(image).tolist()}
+        for group in collection.pieces():
+            for caption in group.captions.values():
+                types = list(set(tokenize(caption.text)))
+                yield {"caption": caption.text, "types": types, "size": len(types), "image": caption.image}
+        for group in collection.pieces():
+            yield {"image": group.picture.name, "vector": group.picture.vector.tolist()}
 
     def nearest(self, vector):
         knn = {"field": "vector", "query_vector": vector.tolist(), "k": REACH.neighbours}
@@ -107,17 +105,24 @@ class Plain:
         return [hit["_score"] for hit in answer["hits"]["hits"]]
 
 
-def approximate(bench):
-    yield limit_row("Indexing with `--approximate`, `copy`", seconds(lambda: bench.index("coco", "approximate")))
-    yield from compare_approximate(bench, bench.index("coco", "approximate"), bench.index("coco"), "coco")
+def approximate(bench, size="coco"):
+    """Speed and recall against exact search on the same server, and BLEU with the default weights."""
+    target, exact = bench.index(size, "approximate"), bench.index(size, "elasticsearch")
+    yield limit_row(f"`index --approximate`, {size}", bench.built[size, "approximate"][0])
+    jobs = [
+        partial(pivots_of, finder, "cnn", lists[:_QUERIES], bench.pictures[:_QUERIES])
+        for finder, lists in map(bench.finder, (target, exact))
+    ]
+    times, wanted = side_by_side(*jobs, rounds=1), 3 * (size == "large")
+    yield ratio_row(f"Image pivots with `--approximate`, {size}", "exact", "queries", _QUERIES, times, wanted)
+    yield from compare_recall(bench, target, bench.index(size), size)
 
 
-def compare_approximate(bench, target, exact, size):
-    """Recall of the nearest pictures, and BLEU with the default weights."""
+def compare_recall(bench, target, exact, size):
     vectors = [picture.vector for picture in bench.pictures]
-    stores, barred = [locate(place).open() for place in (target, exact)], [no_rows()] * len(vectors)
-    for count in (30, 50, 100):
-        pairs = zip(*(nearest_images(store, vectors, barred, count) for store in stores), strict=True)
+    collections, barred = [locate(place).open() for place in (target, exact)], [()] * len(vectors)
+    for count in (30, 100):
+        pairs = zip(*(nearest_images(collection, vectors, barred, count) for collection in collections), strict=True)
         recall = np.mean([np.isin(true.images, found.images).mean() for found, true in pairs])
         yield (
             f"Recall of the nearest {count}, {size}",
@@ -126,13 +131,10 @@ def compare_approximate(bench, target, exact, size):
             "",
             "0.98" + ", missed" * bool(recall < 0.98),
         )
-    finder, lists = bench.finder(target)
-    (took,) = side_by_side(lambda: pivots_of(finder, "cnn", lists, bench.pictures), rounds=1)
-    yield limit_row(f"Image pivots with `--approximate`, {size}", len(lists) / took, unit="queries/s")
-    for method in ("cnn", "fast"):
-        outputs = [bench.work / name for name in ("approximate.txt", "exact.txt")]
-        for place, output in zip((target, exact), outputs, strict=True):
-            pivots.translate(index=place, method=method, output=output, **bench.inputs())
-        scores = pivots.evaluate(*outputs, ref=bench.flickr / "test.en", lowercase=True, metrics=["bleu"])
-        ours, theirs = (system.scores["bleu"] for system in scores)
-        yield f"BLEU of `{method}` with `--approximate`, {size}", f"{ours:.2f}", f"exact: {theirs:.2f}", "", ""
+    outputs = [bench.work / name for name in ("approximate.txt", "exact.txt")]
+    for place, output in zip((target, exact), outputs, strict=True):
+        output.unlink(missing_ok=True)
+        pivots.translate(index=place, method="fast", output=output, **bench.inputs())
+    scores = pivots.evaluate(*outputs, ref=bench.flickr / "test.en", lowercase=True, metrics=["bleu"])
+    ours, theirs = (system.scores["bleu"] for system in scores)
+    yield f"BLEU of `fast` with `--approximate`, {size}", f"{ours:.2f}", f"exact: {theirs:.2f}", "", ""

@@ -5,8 +5,8 @@ from scipy import sparse
 
 from pivots.indexer.retrieval import nearest_images
 from pivots.indexer.runtime.threads import cores
-from pivots.indexer.stores.interface import no_rows
-from pivots.translator.retrieval.pivots import Retrieval
+from pivots.indexer.stores.collection import EVERYWHERE
+from pivots.translator.retrieval.pivots import Basis, Retrieval
 
 from .bench import ratio_row, side_by_side
 
@@ -14,14 +14,31 @@ REACH = Retrieval(km=300, neighbours=100)
 
 
 def pivots_of(finder, method, lists, pictures):
-    probes = finder.probes(lists, pictures, REACH if method == "cnn" else None)
-    return finder.find(method, probes, REACH)
+    """As a batch finds them: under one point in time, with its own pictures barred."""
+
+    def batch():
+        scenes = finder.scenes(pictures, REACH if basis is Basis.PICTURE else None)
+        yield from finder.find(basis, list(zip(lists, scenes, strict=True)), REACH)
+
+    basis = {"txt": Basis.TEXT, "cnn": Basis.PICTURE}[method]
+    return [pivots.matches for pivots in finder.store.at_one_time(batch())]
+
+
+def terms_of(finder, words):
+    """The words of a list that count, and their weights."""
+    query = finder.query(words, {}, EVERYWHERE)
+    return query.words, query.weights
+
+
+def only_segment(finder):
+    (part,) = finder.store.collection.parts
+    return part.segment
 
 
 def check_same(found, theirs):
     """A peer that computes our formula must get our scores, or the race is not the same."""
     for ours, scores in zip(found, theirs, strict=True):
-        np.testing.assert_allclose(ours.matches.scores, scores, rtol=1e-4)
+        np.testing.assert_allclose(ours.scores, scores, rtol=1e-4)
 
 
 def text_pivots(bench):
@@ -30,10 +47,10 @@ def text_pivots(bench):
     for size in ("coco", "flickr8k"):
         finder, lists = bench.finder(bench.index(size))
         collection, nothing = finder.store.collection, [None] * len(lists)
-        tokens, peer = collection.ragged("tokens"), bm25s.BM25(backend="numba")
+        tokens, peer = only_segment(finder).ragged("tokens"), bm25s.BM25(backend="numba")
         corpus = [tokens[row].tolist() for row in range(len(tokens))]
         peer.index(bm25s.tokenization.Tokenized(corpus, dict(collection.word_ids)), show_progress=False)
-        queries = [[collection.words[word] for word in words.term_weights(finder.idf)[0]] for words in lists]
+        queries = [terms_of(finder, words)[0] for words in lists]
         times = side_by_side(
             lambda: pivots_of(finder, "txt", lists, nothing),
             lambda: peer.retrieve(queries, k=REACH.km, n_threads=cores(), show_progress=False),
@@ -49,7 +66,7 @@ def image_pivots(bench):
         times = side_by_side(lambda: pivots_of(finder, "cnn", lists, bench.pictures), peer)
         # float32 can swap the last neighbour for the next, which changes some of the later pivots.
         check_same(
-            [found.first(1) for found in pivots_of(finder, "cnn", lists[:50], bench.pictures[:50])],
+            [found[:1] for found in pivots_of(finder, "cnn", lists[:50], bench.pictures[:50])],
             [scores[:1] for scores in peer()[:50]],
         )
         target = int(size == "coco")
@@ -57,36 +74,35 @@ def image_pivots(bench):
 
 
 def _nearest_pictures(bench):
-    store = bench.finder(bench.index("coco"))[0].store
-    flat, vectors = _flat(store.collection), np.array([picture.vector for picture in bench.pictures])
+    finder, _ = bench.finder(bench.index("coco"))
+    flat, vectors = _flat(only_segment(finder)), np.array([picture.vector for picture in bench.pictures])
     times = side_by_side(
-        lambda: nearest_images(store, vectors, [no_rows()] * len(vectors), REACH.neighbours),
+        lambda: nearest_images(finder.store.collection, vectors, [()] * len(vectors), REACH.neighbours),
         lambda: flat.search(vectors, REACH.neighbours),
         rounds=9,
     )
     yield ratio_row("Nearest pictures, coco", "faiss flat", "queries", len(vectors), times, 1)
 
 
-def _flat(collection):
+def _flat(segment):
     import faiss
 
-    flat = faiss.IndexFlatL2(collection.manifest.width)
-    flat.add(collection.arrays["vectors"])
+    flat = faiss.IndexFlatL2(segment.arrays["vectors"].shape[1])
+    flat.add(segment.arrays["vectors"])
     return flat
 
 
 def _faiss_then_scipy(finder, lists, pictures):
-    collection = finder.store.collection
-    flat, types = _flat(collection), collection.ragged("types")
+    segment = only_segment(finder)
+    flat, types = _flat(segment), segment.ragged("types")
     shares = sparse.csr_array((types.spread(1 / types.lengths), types.values, types.offsets))
-    captions, vectors = collection.ragged("image_captions"), np.array([picture.vector for picture in pictures])
+    captions, vectors = segment.ragged("image_captions"), np.array([picture.vector for picture in pictures])
 
     def search():
         found = []
         for words, squares, images in zip(lists, *flat.search(vectors, REACH.neighbours), strict=True):
             query, near = np.zeros(shares.shape[1]), captions.take(images)
-            ids, weights = words.term_weights(finder.idf)
-            query[ids] = weights
+            query[words.type_ids] = words.type_weights(finder.idf)
             scores = shares[near.values] @ query * near.spread(np.exp(-np.sqrt(squares)))
             found.append(scores[np.argsort(-scores)[: REACH.km]])
         return found

@@ -6,6 +6,7 @@ regression from words to SigLIP's vectors predicts, plus noise with the covarian
 cluster by subject and vary in as many directions as real ones do.
 """
 
+import csv
 import gzip
 import zipfile
 from collections import defaultdict
@@ -25,7 +26,7 @@ _BLOCK = 10_000  # pictures
 
 def collection(data, folder, pictures):
     """The arguments of `pivots.index` for a collection of this many pictures, made once and kept in `folder`."""
-    captions, vectors = folder / f"captions-{pictures}.json", folder / f"vectors-{pictures}.npz"
+    captions, vectors = folder / f"captions-{pictures}.csv", folder / f"vectors-{pictures}.npz"
     if not captions.exists():
         folder.mkdir(parents=True, exist_ok=True)
         real = _coco_groups(data / "flickr8k/captions_en.json")
@@ -34,12 +35,11 @@ def collection(data, folder, pictures):
         groups = list(islice(chain(real_groups, _spliced(real_groups, rng)), pictures - len(real)))
         names = [*real, *(f"made-up-{at:07d}.jpg" for at in range(len(groups)))]
         _write_vectors(vectors, names, real, groups, np.load(data / "flickr8k/siglip.npz"), rng)
-        texts = [(at, text) for at, group in enumerate([*real.values(), *groups]) for text in group]
-        dataset = {
-            "images": [{"id": at, "file_name": name} for at, name in enumerate(names)],
-            "annotations": [{"id": key, "image_id": at, "caption": text} for key, (at, text) in enumerate(texts)],
-        }
-        captions.write_bytes(orjson.dumps(dataset))
+        with captions.open("w", newline="", encoding="utf-8") as file:
+            rows = (
+                (name, text) for name, group in zip(names, [*real.values(), *groups], strict=True) for text in group
+            )
+            csv.writer(file).writerows(chain([("image", "caption")], rows))
     return {"captions": captions, "vectors": vectors}
 
 
