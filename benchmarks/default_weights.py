@@ -15,6 +15,7 @@ from scipy.special import expit
 from scipy.stats import spearmanr
 
 import pivots
+from pivots.indexer.runtime.sharing import sharing
 from pivots.translator.evaluation.metrics import bleu_score, chrf_score
 from pivots.translator.evaluation.scorer import Scorer
 from pivots.translator.features import FEATURES
@@ -32,8 +33,9 @@ foreign_words unlisted_words disagreeing_nouns dictionary_coverage dropped_words
 source_support picture_similarity proposal_sense proposal_odds proposal_word proposal_label"""
 # The metrics hardly see grammar, spelling or a needless change. Left free, these drift that way and score no better.
 ANCHORS = {"model_odds": 2.0, "source_similarity": 10.0, "respelled_words": -10.0, "unguided_departure": -3.0}
-# Ordinary text has too few ties and open genders to teach these. They were chosen with `senses.py --split dev`.
-SIGHT = {"picture_reading": 1000.0, "picture_gender": 8.0}
+# Ordinary text has too few ties, open genders and ambiguous words to teach these. They were chosen with `senses.py --split dev`.
+SIGHT = {"picture_reading": 1000.0, "picture_gender": 15.0}
+SENSE_BONUS = 10.0
 FINALISTS = 4
 FREEDOM = 2.5  # there is no prior worth staying near
 TIMES = {"captions, German": 3, "captions, French": 2}  # that a set counts, as its gains are the least noisy
@@ -92,7 +94,11 @@ def with_sight(model):
     """The picture is held against the last few hypotheses only."""
     has_finalists = model.shortlists and model.shortlists[-1].keep == FINALISTS
     shortlists = model.shortlists if has_finalists else (*model.shortlists, Shortlist(FINALISTS, model.weights))
-    return LinearModel({**model.weights, **SIGHT}, shortlists)
+
+    def raised(weights):
+        return {**weights, "proposal_sense": round(weights["proposal_sense"] + SENSE_BONUS, 4)}
+
+    return LinearModel(raised(model.weights) | SIGHT, tuple(Shortlist(s.keep, raised(s.weights)) for s in shortlists))
 
 
 def model_for(sample, weights):
@@ -128,7 +134,7 @@ def fitted_confidence(sets, weights):
 
 def main():
     data = harness.options(__doc__).parse_args().data
-    with harness.scratch() as work:
+    with harness.scratch() as work, sharing():
         made = {name: samples_of(jobs) for name, jobs in Domains(data, work).development_sets().items()}
         sets = {name: samples for name, (samples, _) in made.items()}
         fitted("fast", sets).save(DEFAULTS / "fast.json")

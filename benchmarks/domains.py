@@ -54,7 +54,7 @@ def commute_rows(folder, language, split):
 
 @dataclass(frozen=True)
 class Domains:
-    """A set's name starts with that of its domain. It is made of one job or more."""
+    """A set's name starts with that of its domain. A development set is made of one job or more."""
 
     data: Path
     work: Path
@@ -84,15 +84,15 @@ class Domains:
     def test_sets(self):
         labels, products = table(self.data / "tuxpaint/test.csv"), table(self.data / "products/test.csv")[:80]
         return {
-            "test2016, German": [self.test2016("de")],
-            "test2016, French": [self.test2016("fr")],
-            "tuxpaint, German": [self.labels(labels, "de", self.tuxpaint("de"))],
-            "tuxpaint, French": [self.labels(labels, "fr", self.tuxpaint("fr"))],
-            "products, German": [self.descriptions(products, self.products())],
-            "tuxpaint, German, Flickr indexed": [self.labels(labels, "de", self.flickr("de"))],
-            "products, German, Flickr indexed": [self.descriptions(products, self.flickr("de"))],
-            "flickr8k, into English, flan-t5-base": [self.captions("de", "en", split="test", model=WEAK)],
-            "flickr8k, into English, stored 50-best lists": [self.stored("test")],
+            "test2016, German": self.test2016("de"),
+            "test2016, French": self.test2016("fr"),
+            "tuxpaint, German": self.labels(labels, "de", self.tuxpaint("de")),
+            "tuxpaint, French": self.labels(labels, "fr", self.tuxpaint("fr")),
+            "products, German": self.descriptions(products, self.products()),
+            "tuxpaint, German, Flickr indexed": self.labels(labels, "de", self.flickr("de")),
+            "products, German, Flickr indexed": self.descriptions(products, self.flickr("de")),
+            "flickr8k, into English, flan-t5-base": self.captions("de", "en", split="test", model=WEAK),
+            "flickr8k, into English, stored 50-best lists": self.stored("test"),
         }
 
     def captions(self, source, target, count=None, split="dev", **options):

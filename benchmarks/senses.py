@@ -5,23 +5,15 @@ language are the part to work on, and the others are the part to report. On Flic
 and given to other segments.
 """
 
-import csv
-
 import harness
 import numpy as np
+from domains import commute_rows
 from sacrebleu import corpus_chrf, sentence_chrf
 
 import pivots
 
 MODEL = {"model": "google-t5/t5-base", "source_language": "en"}
 LANGUAGES = "de", "fr"
-WORKED_ON = 84
-
-
-def commute_rows(folder, language, split):
-    tables = {each: list(csv.DictReader((folder / f"en-{each}.csv").read_text().splitlines())) for each in LANGUAGES}
-    worked_on = {row["en"] for rows in tables.values() for row in rows[:WORKED_ON]}
-    return [row for row in tables[language] if (row["en"] in worked_on) == (split == "dev")]
 
 
 def nearer_and_chrf(texts, rows):

@@ -12,6 +12,8 @@ from ..dictionary.links import Links, is_content_word, links_of
 from ..facts.agreement import disagreements
 from .evidence import Evidence, shared
 
+_LONGEST_ENDING = 3
+
 
 def links_in(evidence: Evidence) -> Links:
     return links_of(evidence.source, evidence.dictionary)
@@ -62,9 +64,14 @@ def respelled_words(evidence: Evidence) -> np.ndarray:
     first = split_cased(evidence.first_text)
     lowered = {word.lower() for word in first[1:]}
 
+    def is_split(one: str, other: str) -> bool:
+        are_nouns = one.istitle() and other.istitle() and one not in first
+        starts_compound = any(word.startswith(one) and len(word) > len(one) + _LONGEST_ENDING for word in first)
+        return (one + other).lower() in lowered or (are_nouns and starts_compound)
+
     def count(text: str) -> int:
         words = [word for word in split_cased(text) if word != "-"]
         recased = sum(word not in first and word.lower() in lowered for word in words[1:])
-        return recased + sum((one + other).lower() in lowered for one, other in pairwise(words))
+        return recased + sum(is_split(*pair) for pair in pairwise(split_cased(text)))
 
     return np.array(list(map(count, evidence.texts)))

@@ -15,7 +15,7 @@ import regex
 
 from ...indexer.language.corpus import Ragged
 from ...indexer.language.tokenizer import tokenize
-from ...indexer.stores.collection import Collection
+from ...indexer.stores.statistics import Statistics
 from ..dictionary import Dictionary
 from ..dictionary.lemmas import roots
 from ..dictionary.links import Links, is_content_word
@@ -77,13 +77,14 @@ class Editor:
 
     def _swaps(self) -> Iterator[_Edit]:
         """A sense of a source word in place of another. For one that has none yet, any place near its own will do."""
-        collection, names = self._evidence.collection, self._evidence.checker.names.words
+        forms = _forms(self._evidence.collection.statistics, self._evidence.target)
+        names = self._evidence.checker.names.words
         present = set(tokenize(self._text))
         for unit in self._links.units:
             if any(self._links.words[at][0] in names for at in unit.words):
                 continue
             senses = (sense.word.lower() for sense in unit.entry.senses[:_SENSES] if sense.weight >= _SOUND)
-            words = dict.fromkeys(word for sense in senses for word in _forms(collection).get(sense, ()))
+            words = dict.fromkeys(word for sense in senses for word in forms.get(sense, ()))
             words = {w: self._strength(w) for w in words if w.lower() not in present and self._is_content(w)}
             for (at, replaced, bonus), (word, strength) in product(self._places(unit.words, unit.start), words.items()):
                 token = self._tokens[at]
@@ -146,13 +147,11 @@ class Editor:
 
 
 @lru_cache(maxsize=2)
-def _forms(collection: Collection) -> dict[str, list[str]]:
+def _forms(statistics: Statistics, language: str) -> dict[str, list[str]]:
     """By their lemma, the commonest words of the collection, spelled as inside a sentence."""
     forms: dict[str, list[str]] = defaultdict(list)
-    if collection.manifest.captions:
-        commonness = collection.language_model(2).trie.log_probabilities[: len(collection.words)]
-        for number in np.argsort(-commonness, kind="stable")[:_VOCABULARY].tolist():
-            if word := as_offered(collection, number):
-                for lemma in roots(word.lower(), collection.manifest.language):
-                    forms[lemma].append(word)
+    for number in np.argsort(-statistics.frequencies.astype(np.int64), kind="stable")[:_VOCABULARY].tolist():
+        if word := as_offered(statistics, language, number):
+            for lemma in roots(word.lower(), language):
+                forms[lemma].append(word)
     return {lemma: words[:_FORMS] for lemma, words in forms.items()}

@@ -12,7 +12,6 @@ from ...indexer.runtime.batches import batches
 from ...indexer.runtime.cache import cached_arrays
 from ...indexer.runtime.networks import model_digest
 from ...indexer.runtime.progress import counted
-from ...indexer.stores.collection import Collection
 from ...indexer.stores.statistics import Statistics
 from ..dictionary import Sense
 from ..dictionary.links import WORD, is_content_word
@@ -83,7 +82,8 @@ def _offered(evidence: Evidence, also: Sequence[int]) -> list[str]:
     used = np.union1d(evidence.pivots.matches.captions.tokens().values, neighbours_text(evidence)[0].values)
     collection = evidence.collection
     ids = np.union1d(used[used < len(collection.words)], also).tolist()
-    return [word.lower() for n in ids if (word := as_offered(collection, n)) and evidence.idf[n] > _TELLING]
+    words = (as_offered(collection.statistics, evidence.target, n) for n in ids if evidence.idf[n] > _TELLING)
+    return [word.lower() for word in words if word]
 
 
 def _dictionary_forms(words: Sequence[str], language: str) -> list[str]:
@@ -91,13 +91,9 @@ def _dictionary_forms(words: Sequence[str], language: str) -> list[str]:
     return [word.capitalize() if language in CAPITALISE_NOUNS else word for word in words]
 
 
-def as_offered(collection: Collection, number: int) -> str | None:
-    """A word as the captions write it inside a sentence. None for numbers, names and what may be a slip of the pen."""
-    return _as_offered(collection.statistics, collection.manifest.language, number)
-
-
 @lru_cache(maxsize=1 << 16)
-def _as_offered(statistics: Statistics, language: str, number: int) -> str | None:
+def as_offered(statistics: Statistics, language: str, number: int) -> str | None:
+    """A word as the captions write it inside a sentence. None for numbers, names and what may be a slip of the pen."""
     word, is_rare = statistics.words[number], statistics.frequencies[number] < 2
     if not WORD.fullmatch(word) or word in number_words(language) or (is_rare and zipf(word, language) < 3):
         return None
