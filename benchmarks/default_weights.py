@@ -33,7 +33,8 @@ foreign_words unlisted_words disagreeing_nouns dictionary_coverage dropped_words
 source_support picture_similarity proposal_sense proposal_odds proposal_word proposal_label"""
 # The metrics hardly see grammar, spelling or a needless change. Left free, these drift that way and score no better.
 ANCHORS = {"model_odds": 2.0, "source_similarity": 10.0, "respelled_words": -10.0, "unguided_departure": -3.0}
-# Ordinary text has too few ties, open genders and ambiguous words to teach these. They were chosen with `senses.py --split dev`.
+# Ordinary text has too few ties, open genders and ambiguous words to teach these.
+# They were chosen with `senses.py --split dev`.
 SIGHT = {"picture_reading": 1000.0, "picture_gender": 15.0}
 SENSE_BONUS = 10.0
 FINALISTS = 4

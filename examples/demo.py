@@ -1,55 +1,60 @@
-"""Index eight photographs, rerank a decoder's lists with them, print before and after, and write a report."""
+"""Index a few German captions, translate a small English catalogue with its pictures, and show what changed."""
 
+import json
 import logging
 import sys
 from pathlib import Path
 
-from PIL import Image, ImageOps
+from PIL import Image
 from skimage import data
 
 import pivots
 
 HERE = Path(__file__).parent
+MODEL = "google-t5/t5-base"
 PHOTOGRAPHS = {
-    "astronaut": data.astronaut,
+    # Of the collection:
     "cat": data.chelsea,
     "coffee": data.coffee,
-    "coins": data.coins,
     "galaxies": data.hubble_deep_field,
     "photographer": data.camera,
-    "rocket": data.rocket,
     "wall": data.brick,
+    # Of the catalogue:
+    "astronaut": data.astronaut,
+    "coins": data.coins,
+    "moon": data.moon,
+    "motorcycle": lambda: data.stereo_motorcycle()[0],
+    "rocket": data.rocket,
 }
-
-
-def save_photographs(folder: Path) -> None:
-    """Each photograph for the collection, and a mirrored detail of it as a picture to translate for."""
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, load in PHOTOGRAPHS.items():
-        image = Image.fromarray(load())
-        image.save(folder / f"{name}.jpg", quality=90)
-        ImageOps.mirror(ImageOps.crop(image, min(image.size) // 10)).save(folder / f"{name}-detail.jpg", quality=90)
 
 
 def main(work: Path) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("pivots").setLevel(logging.INFO)
-    save_photographs(work / "images")
-    pivots.index(HERE / "captions.csv", work / "index", images=work / "images", replace=True)
+    images, why = work / "images", work / "explain.jsonl"
+    images.mkdir(parents=True, exist_ok=True)
+    for name, load in PHOTOGRAPHS.items():
+        Image.fromarray(load()).save(images / f"{name}.jpg", quality=90)
 
-    inputs = {
-        "index": work / "index",
-        "nbest": HERE / "source.nbest",
-        "source": HERE / "source.de",
-        "image_list": HERE / "source.images",
-        "images": work / "images",
-    }
-    after = pivots.translate(**inputs, explain=work / "explain.jsonl", report=work / "report.html")
-    sources = inputs["source"].read_text(encoding="utf-8").splitlines()
-    for source, hypotheses, chosen in zip(sources, pivots.read_nbest(inputs["nbest"]).values(), after, strict=True):
-        before = hypotheses[0].text
-        print(f"\n{source}\n  before: {before}\n  after:  {chosen if chosen != before else '(the same)'}")
-    print(f"\nOpen {work / 'report.html'} to see why each was chosen.")
+    pivots.index(HERE / "captions_de.csv", work / "index", images=images, language="de", replace=True)
+    output, report = work / "catalogue.de.csv", work / "report.html"
+    pivots.translate_table(
+        HERE / "catalogue.csv",
+        output=output,
+        index=work / "index",
+        images=images,
+        model=MODEL,
+        source_language="en",
+        explain=why,
+        report=report,
+    )
+
+    print(f"\nThese examples were chosen to show what can happen. {MODEL} alone, and then with pivots:")
+    for row in map(json.loads, why.read_text(encoding="utf-8").splitlines()):
+        reason = f"   (the picture chose the {' and '.join(row['picture_chose'])})" if row["picture_chose"] else ""
+        print(f"\n{row['source']}   [{row['image']}]")
+        print(f"  model:  {row['hypotheses'][0]['text']}\n  pivots: {row['translation']}{reason}")
+    print(f"\nThe catalogue is now {output}. Open {report} to see why each translation was chosen.")
 
 
 if __name__ == "__main__":

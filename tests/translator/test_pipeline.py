@@ -1,4 +1,5 @@
 import inspect
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -76,9 +77,10 @@ def test_neighbours_and_the_language_are_found_once(make, monkeypatch):
     for module, name in ((retrieval, "nearest_images"), (pipeline, "identify")):
         real = getattr(module, name)
         monkeypatch.setattr(module, name, lambda *given, real=real, name=name: calls.append(name) or real(*given))
-    monkeypatch.setattr(proposals, "find_gaps", lambda segments: [[] for _ in segments])
-    weights = pivots.Weights.default("full").with_models(lambda model: type(model)(model.stages[0].weights))
-    translator = make(model=SimpleNamespace(decode=both_readings, score=list), method=None, weights=weights)
+    monkeypatch.setattr(proposals, "guessed_senses", lambda _, words: [[] for _ in words])
+    weights = replace(pivots.Weights.default("fast"), method="full")
+    model = SimpleNamespace(decode=both_readings, score=lambda pairs: [None] * len(pairs))
+    translator = make(model=model, method=None, weights=weights)
     translations = list(translator.translate_many([SOURCE] * 100, [BALL] * 100))
     assert {t.segment.language for t in translations} == {"de"}
     assert calls == ["identify", "nearest_images", "nearest_images"]  # for each of two batches

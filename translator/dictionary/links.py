@@ -74,7 +74,6 @@ class Links:
             for count, last in enumerate(self.words[at : at + _LONGEST_PHRASE], 1)
             if _is_phrase(text := source[first.start() : last.end()]) and (entry := look_up(text.lower())).senses
         ]
-        self._holds = np.array([[at in unit.words for at in range(len(self.words))] for unit in self.units], float)
         self._strengths: dict[str, list[float]] = {}
 
     def to_units(self, words: Iterable[str]) -> np.ndarray:
@@ -84,8 +83,11 @@ class Links:
 
     def to_words(self, words: Iterable[str]) -> np.ndarray:
         """Likewise for each content word of the source. What renders a phrase renders all its words."""
-        holds = self._holds.reshape(len(self.units), len(self.words))
-        return (self.to_units(words)[:, :, None] * holds).max(axis=1, initial=0)
+        by_unit = self.to_units(words)
+        by_word = np.zeros((len(by_unit), len(self.words)))
+        for unit, strengths in zip(self.units, by_unit.T, strict=True):
+            by_word[:, unit.words] = np.maximum(by_word[:, unit.words], strengths[:, None])
+        return by_word
 
     def _row(self, word: str) -> list[float]:
         if word not in self._strengths:

@@ -33,6 +33,8 @@ LOSSES = [
     ("Ein Markt in Wernigerode", "A market in Wernigerode", "A market in Germany", "Wernigerode"),
     ("Eine Brücke in Berlin", "A bridge in Berlin", "A bridge in Paris", "Berlin"),
     ("Ein Brunnen in München", "A fountain in Munich", "A fountain in a park", "München"),
+    ("Die Kanne ist nicht ofenfest", "The jug is not ovenproof", "The jug is ovenproof", "negation"),
+    ("Ein Glas mit Deckel", "A jar with its lid", "A jar without a lid", "negation"),
     ("椅子、モデル１４番", "Chair, model 14", "Chair, model", "１４"),
 ]
 # The source, the decoder's best, and a better hypothesis that loses nothing.

@@ -13,7 +13,9 @@ from hypothesis import strategies as st
 import pivots
 from pivots.indexer.language.corpus import Ragged
 from pivots.translator.commands.reading import AlignedFiles, read_segments
+from pivots.translator.features import COUNTED
 from pivots.translator.features.ngrams import ListNgrams
+from pivots.translator.rerank.weights import LinearModel
 
 sentences = st.lists(st.lists(st.integers(0, 3), max_size=7), min_size=1, max_size=6)
 
@@ -59,7 +61,8 @@ def test_shares_of_ngrams(segments):
 @pytest.fixture
 def features(park):
     park.captions.write_text(park.captions.read_text() + ",Who swings?,\n")
-    translator = pivots.Translator(park.indexed()["index"], method="fast", neighbours=2)
+    weights = replace(pivots.Weights.default("fast"), model=LinearModel(dict.fromkeys(COUNTED, 0.0)), without={})
+    translator = pivots.Translator(park.indexed()["index"], weights=weights, neighbours=2)
 
     def features(texts, source="Ein Junge zuckt", image=None):
         translation = translator.rerank([(text, 0.0) for text in texts], source, image)
@@ -91,7 +94,7 @@ def test_a_segment_uses_the_features_that_remain(features):
     texts, image = ["A bat.", "A racket."], np.float32([1, 0, 0])
     everything = features(texts, image=image).keys()
     assert everything - features(texts).keys() == {"picture_words", "picture_bigrams"}
-    assert everything - features(texts, "", image).keys() == {"copied_words"}
+    assert everything - features(texts, "", image).keys() == {"copied_words", "length_ratio"}
 
 
 def test_a_language_without_spaces(write, tmp_path):

@@ -1,5 +1,6 @@
 """The real sentence encoder and a real scoring model, on lists written to hold one fault each."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from samples import save_vectors
 
 import pivots
+from pivots.translator import dictionary
 from pivots.translator.first_pass.neural import ConvertedModel, NeuralFirstPass, scored
+from pivots.translator.rerank.weights import LinearModel
 
 CAPTIONS = {
     "dog.jpg": ["A dog catches a ball.", "A dog runs on the grass.", "The dog catches a red ball."],
@@ -32,12 +35,14 @@ def propose(tmp_path_factory):
 
     first_pass = SimpleNamespace(decode=decode, score=model.score)
 
-    def propose(source, best, picture, whole="{}"):
+    def propose(source, best, picture, whole="{}", **options):
         """The proposals, and the final choice. `whole` is a text that has `source` as a part."""
         (hypothesis,) = model.score([(source, best)])
         worse = scored(best.rstrip("."), hypothesis.features["LogProb"] - 4, hypothesis.features["Tokens"])
         lists[source] = [hypothesis, worse]
-        translator = pivots.Translator(folder / "index", model=first_pass, source_language="de", neighbours=1)
+        translator = pivots.Translator(
+            folder / "index", model=first_pass, source_language="de", neighbours=1, **options
+        )
         translation = translator.translate(whole.format(source), np.float32(VECTORS[picture]))
         part = translation.parts[-1] if translation.parts else translation
         assert part.evidence.texts[0] == best
@@ -57,6 +62,19 @@ def test_pivots_supply_the_word_that_no_hypothesis_has(propose, source, best, pi
     proposals, chosen = propose(source, best, picture)
     assert mended in proposals
     assert chosen == mended
+
+
+def test_the_pivots_stand_in_for_a_dictionary(propose, write):
+    source, tiny = "Eine Katze schläft auf einem Sofa.", write("words.csv", "de,en\nMond,moon\n")
+    assert propose(source, "A Katze sleeps on a sofa.", "cat.jpg", dictionary=tiny)[1] == "A cat sleeps on a sofa."
+
+
+def test_weights_that_know_no_dictionary_get_proposals_without_one(propose, monkeypatch):
+    monkeypatch.setattr(dictionary, "open_dictionary", None)
+    model = LinearModel({"decoder_margin": 0.05, "proposal_gain": 2.5, "copied_words": -0.7, "lm_3": 0.3})
+    weights = replace(pivots.Weights.default("full"), model=model, without={})
+    _, chosen = propose("Eine Katze schläft auf einem Sofa.", "A Katze sleeps on a sofa.", "cat.jpg", weights=weights)
+    assert chosen == "A cat sleeps on a sofa."
 
 
 def test_each_sentence_gets_its_proposals(propose):

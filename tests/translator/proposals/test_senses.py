@@ -5,6 +5,7 @@ from PIL import Image
 from skimage import data as photographs
 
 import pivots
+from pivots.translator.dictionary import Dictionary, open_dictionary
 from pivots.translator.first_pass.neural import ConvertedModel, NeuralFirstPass
 from pivots.translator.proposals.rewriting import Request, Rewriter, Term
 
@@ -17,18 +18,27 @@ def model():
 
 
 @pytest.mark.parametrize(
-    ("language", "source", "old", "word", "gender", "expected"),
+    ("language", "source", "old", "word", "expected"),
     [
-        ("de", "A man with a cap.", "cap", "Haube", "fem", "mit einer Haube"),
-        ("de", "She sits on the bank.", "bank", "Ufer", "neut", "m Ufer"),
-        ("de", "Three lamps on a table.", "lamps", "Laterne", None, "Drei Laternen"),
-        ("fr", "He holds a hat.", "hat", "casquette", "fem", "une casquette"),
+        ("de", "A man with a cap.", "cap", "Haube", "mit einer Haube"),
+        ("de", "She sits on the bank.", "bank", "Ufer", "m Ufer"),
+        ("de", "Three lamps on a table.", "lamps", "Laterne", "Drei Laternen"),
+        ("fr", "He holds a hat.", "hat", "casquette", "une casquette"),
     ],
 )
-def test_articles_and_endings_agree_with_the_word(model, language, source, old, word, gender, expected):
-    term = Term(source.index(old), source.index(old) + len(old), word, gender)
-    (written,) = Rewriter(NeuralFirstPass(model, "en", language, None), language).write([Request(source, [term])])
+def test_articles_and_endings_agree_with_the_word(model, language, source, old, word, expected):
+    term = Term(source.index(old), source.index(old) + len(old), word, is_singular=not old.endswith("s"))
+    rewriter = Rewriter(NeuralFirstPass(model, "en", language, None), open_dictionary("en", language))
+    (written,) = rewriter.write([Request(source, [term])])
     assert expected in written.text
+
+
+def test_a_rough_sentence_is_mended_even_where_no_dictionary_has_the_gender(model):
+    request = Request(
+        "A man with a green cap.", [Term(19, 22, "Haube", True)], ["Ein Mann mit einem grünen Haube."], False
+    )
+    (written,) = Rewriter(NeuralFirstPass(model, "en", "de", None), Dictionary("en", "de")).write([request])
+    assert written.text == "Ein Mann mit einer grünen Haube."
 
 
 @pytest.fixture
