@@ -15,6 +15,7 @@ from .translator.catalogue.reviewed import reviewed_pairs as reviewed_pairs
 from .translator.commands.ablate import ablate as ablate
 from .translator.commands.evaluate import evaluate as evaluate
 from .translator.commands.kibana import kibana as kibana
+from .translator.commands.learn import learn as learn
 from .translator.commands.search import search as search
 from .translator.commands.train import train as train
 from .translator.commands.translate import translate as translate

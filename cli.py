@@ -88,6 +88,7 @@ class NamedPictures(Pictures):
 
 
 class Intake(NamedPictures):
+    source_language: Annotated[str | None, value("CODE", "That of --source-column, or of a TMX file's sources.")]
     exclude: Annotated[list[Path] | None, value("TXT", "Pictures to keep out, a name per line.")]
     vector_column: Annotated[str | None, value("FIELD", "The field of image vectors in an index that is read.")]
 
@@ -97,6 +98,9 @@ class ColumnNames(TypedDict):
     image_column: Annotated[str | None, value("NAME", "A table's column of picture names.")]
     category_column: Annotated[str | None, value("NAME", "A table's column of categories.")]
     sheet: Annotated[str | None, value("NAME", "A workbook's sheet; else the first with captions.")]
+
+
+SourceColumns = Annotated[list[str] | None, value("NAME", "What a --caption-column translates. Repeatable.")]
 
 
 class Files(TypedDict):
@@ -113,6 +117,7 @@ class Decoding(TypedDict):
     mvd: Annotated[int | None, value("N", "For a trained model: greatest vacancy distance.")]
     proposals: Annotated[bool, Option(help="Let the pivots propose hypotheses to the model."), True]
     dictionary: Annotated[list[Path] | None, value("FILE", "Word pairs, instead of FreeDict's. Repeatable.")]
+    glossary: Annotated[Path | None, value("FILE", "A table of terms, whose header names their languages.")]
     bilingual: Annotated[Path | None, value("DIR", "A folder from `pivots train`, for its features.")]
 
 
@@ -154,10 +159,10 @@ def elastic(cluster: Cluster, layout: Layout | None = None) -> "pivots.ElasticOp
     return options.laid_out(**layout) if layout else options
 
 
-def columns(names: ColumnNames) -> "pivots.Columns":
+def columns(names: ColumnNames, sources: list[str] | None = None) -> "pivots.Columns":
     captions = names["caption_column"] or None
     caption = captions[0] if captions and len(captions) == 1 else captions
-    return pivots.Columns(caption, names["image_column"], names["category_column"], names["sheet"])
+    return pivots.Columns(caption, names["image_column"], names["category_column"], names["sheet"], sources or None)
 
 
 Index = Annotated[str, TARGET]
@@ -196,11 +201,12 @@ def index(
     captions: Captions,
     index: Index = "",
     language: Annotated[str | None, value("CODE", "The language of the captions; guessed by default.")] = None,
+    source_column: SourceColumns = None,
     replace: Replace = False,
 ) -> None:
     """Index target-language captions and their pictures."""
-    access = elastic(cluster, layout)
-    pivots.index(captions, index, language=language, replace=replace, columns=columns(names), elastic=access, **intake)
+    access, named = elastic(cluster, layout), columns(names, source_column)
+    pivots.index(captions, index, language=language, replace=replace, columns=named, elastic=access, **intake)
 
 
 @command
@@ -211,11 +217,23 @@ def add(
     layout: Layout,
     captions: Captions,
     index: Index = "",
+    source_column: SourceColumns = None,
     replace_captions: Annotated[bool, flag("--replace-captions", "Drop these pictures' other captions.")] = False,
 ) -> None:
     """Add or replace captions and pictures in an index."""
-    access = elastic(cluster, layout)
-    pivots.add(captions, index, replace_captions=replace_captions, columns=columns(names), elastic=access, **intake)
+    access, named = elastic(cluster, layout), columns(names, source_column)
+    pivots.add(captions, index, replace_captions=replace_captions, columns=named, elastic=access, **intake)
+
+
+@command
+def learn(
+    pictures: NamedPictures,
+    cluster: Cluster,
+    output: Annotated[Path, Argument(help="A catalogue that `translate --table` wrote, and people reviewed.")],
+    index: Index = "",
+) -> None:
+    """Add the translations that people corrected or approved to an index's memory."""
+    pivots.learn(output, index, elastic=elastic(cluster), **pictures)
 
 
 @command
@@ -226,10 +244,13 @@ def remove(
     index: Index = "",
     captions: Annotated[list[Path] | None, Argument(help="Files of the captions to remove, as for index.")] = None,
     image_list: Annotated[list[Path] | None, value("TXT", "Pictures to remove, a name per line.")] = None,
+    source_column: SourceColumns = None,
 ) -> None:
     """Remove captions or pictures from an index."""
     access = elastic(cluster, layout)
-    pivots.remove(index, captions=captions, image_list=image_list, columns=columns(names), elastic=access)
+    pivots.remove(
+        index, captions=captions, image_list=image_list, columns=columns(names, source_column), elastic=access
+    )
 
 
 @command

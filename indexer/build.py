@@ -47,9 +47,10 @@ def index(intake: Indexing) -> IndexSummary:
     Pictures get their vectors from `vectors` or `vector_column`, or else from their files in `images` through
     `encoder`. With none of those, the index serves text and category retrieval.
     """
-    location, reading = locate(intake.index, intake.elastic), Reading(intake)
+    location = locate(intake.index, intake.elastic)
     old = None if intake.replace else location.manifest()
     language = language_tag(intake.language) if intake.language is not None else old.tag if old else None
+    reading = Reading(intake, language or "")
     parts = reading.parts(excluded := excluded_from(location, old))
     first = next(parts, [])  # reads all the captions, whose faults are to be told before any other
     model, inputs = intake.model(old.encoder if old else None), intake.inputs()

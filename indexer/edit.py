@@ -44,8 +44,13 @@ def add(intake: Addition) -> IndexSummary:
     A picture whose file or vector has changed is replaced. With `replace_captions`, so are the captions of
     every picture that the files name.
     """
-    location, reading = locate(intake.index, intake.elastic), Reading(intake)
+    return add_from(intake)
+
+
+def add_from(intake: Addition) -> IndexSummary:
+    location = locate(intake.index, intake.elastic)
     old = manifest = _editable(location)
+    reading = Reading(intake, old.tag)
     excluded, encoders = excluded_from(location, old), dict[str | None, ImageEncoder | None]()
 
     def plan(groups: Sequence[Group], collection: Collection) -> Change:

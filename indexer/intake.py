@@ -13,6 +13,8 @@ from .captions import entries_by_file, read_categories
 from .captions.attached import implied_folders
 from .captions.columns import Columns
 from .captions.records import Caption, Entry, image_name
+from .captions.tmx import Languages
+from .language import language_tag
 from .pictures.detector import DETECTOR, MODEL_LABELLED, ObjectDetector
 from .pictures.encoder import DEFAULT_ENCODER, ImageEncoder
 from .pictures.folders import PictureFiles
@@ -21,7 +23,7 @@ from .pictures.picture import Picture, check_folders, expect_pictures, label_pic
 from .pictures.vector_file import VectorFile, check_width, read_vectors
 from .runtime.devices import checked_device
 from .runtime.errors import InputError
-from .runtime.files import PathLike, Paths, as_paths, read_lines
+from .runtime.files import PathLike, Paths, as_paths, read_lines, suffix
 from .runtime.progress import counted, log
 from .stores import is_address
 from .stores.elastic.options import ElasticOptions
@@ -48,6 +50,7 @@ class Intake:
     device: str | None = None
     exclude: Paths = None
     columns: Columns | None = None
+    source_language: str | None = None
     elastic: ElasticOptions | None = None
 
     def __post_init__(self) -> None:
@@ -56,6 +59,11 @@ class Intake:
             raise InputError("no caption files; name at least one")
         if self.vector_column and (self.vectors or not any(map(is_address, self.sources))):
             raise InputError("--vector-column is for captions from http(s)://host:port/name, and not with --vectors")
+        if self.columns and self.columns.source and any(map(is_address, self.sources)):
+            raise InputError("--source-column is for files; export the pairs to a table")
+        has_pairs = (self.columns and self.columns.source) or ".tmx" in map(suffix, self.paths["captions"])
+        if self.source_language and not has_pairs:
+            raise InputError("--source-language is for pairs; name the column in that language with --source-column")
         check_folders(self.files, self.detect)
 
     @cached_property
@@ -106,10 +114,10 @@ class Intake:
             raise InputError(f"{self.vectors}: holds vectors of {names[1]}, not {self.encoder}; leave out --encoder")
         return models[0] if models else None
 
-    def entries(self) -> Iterator[Iterator[tuple[Entry, np.ndarray | None]]]:
+    def entries(self, language: str) -> Iterator[Iterator[tuple[Entry, np.ndarray | None]]]:
         """Those of each source in turn, with any vector that comes with them."""
-        columns = self.columns or Columns()
-        for entries in entries_by_file(self.paths["captions"], columns, self.paths["images"]):
+        columns, languages = self.columns or Columns(), Languages(self.source_language or "", language)
+        for entries in entries_by_file(self.paths["captions"], columns, self.paths["images"], languages):
             yield ((entry, None) for entry in entries)
         for address in filter(is_address, self.sources):
             from .stores.elastic.foreign import foreign_entries, source_connection
@@ -122,6 +130,7 @@ class Reading:
     """One pass over an intake, which holds a part of it at a time, and what came of that."""
 
     intake: Intake
+    language: str = ""  # of the captions, where it is known
     excluded: list[str] = field(default_factory=list)  # the pictures that were kept out
     faults: dict[str, str] = field(default_factory=dict)  # pictures left without a vector, and why
     _sound: Picture | None = None  # any picture without a fault
@@ -171,13 +180,13 @@ class Reading:
     def _rows(self, categories: Container[str]) -> Iterator[tuple[int, Row]]:
         intake, pictured, labelled, has_vectors = self.intake, False, False, False
         foreign = set()  # only such names can be mistaken for each other
-        for number, entries in enumerate(intake.entries()):
+        for number, entries in enumerate(intake.entries(self.language)):
             for entry, vector in entries:
                 if entry.text or entry.image:
                     data = b"" if vector is None else vector.tobytes()
                     yield (
                         group_key(entry.image, entry.text),
-                        (number, (entry.image, entry.text), entry.categories, data),
+                        (number, (entry.image, entry.text, *self._source_of(entry)), entry.categories, data),
                     )
                 if entry.text and entry.image:
                     pictured, has_vectors = True, has_vectors or vector is not None
@@ -193,6 +202,10 @@ class Reading:
             )
         if intake.vector_column and not has_vectors:
             raise InputError(f"{intake.labels[0]}: no document gives {intake.vector_column!r}; check --vector-column")
+
+    def _source_of(self, entry: Entry) -> tuple[str, str, bool]:
+        language = entry.source and (entry.source_language or self.intake.source_language)
+        return entry.source, language_tag(language) if language else "", entry.corrected
 
     def _group(self, key: int, rows: Sequence[Row], given: dict[str, frozenset[str]]) -> Group:
         """Repeats within a file all count, as two people may write the same. Files that overlap add nothing."""

@@ -38,7 +38,8 @@ def retrieval_overrides(options: Options) -> dict[str, Any]:
 
 def reranker_files(options: Options) -> list[Path]:
     weights = None if isinstance(options.weights, Weights) else options.weights
-    return [*as_paths(weights), *as_paths(options.idf), *as_paths(options.lm), *as_paths(options.dictionary)]
+    files = weights, options.idf, options.lm, options.dictionary, options.glossary
+    return [path for paths in files for path in as_paths(paths)]
 
 
 def open_reranker(options: Options, stored: VectorFile | None) -> Reranker:

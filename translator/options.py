@@ -34,6 +34,7 @@ class Options:
     mvd: int | None = None
     proposals: bool = True
     dictionary: Paths = None
+    glossary: PathLike | None = None
     # Retrieval
     kn: int | None = None
     km: int | None = None

@@ -19,8 +19,11 @@ from ..indexer.runtime.errors import InputError
 from ..indexer.runtime.files import PathLike, as_paths
 from ..indexer.runtime.keywords import method_takes
 from ..indexer.runtime.progress import log
+from .dictionary import Dictionary
 from .first_pass.passes import FirstPasses
 from .loading import open_phrase_decoder, open_reranker, target_tag
+from .memory.lists import WEIGHTS
+from .memory.opening import Memories
 from .options import Options
 from .parts import Parted, decode_in_parts
 from .proposals import Proposer
@@ -28,6 +31,7 @@ from .rerank.reranker import Reranker
 from .rerank.translation import Translation
 from .rerank.weights import Weights
 from .segment import Hypothesis, Segment, best_first, check_source
+from .text.protected import without_spans
 
 DECODED = 64  # segments in a batch that waits for the first pass
 _AT_HAND = 1024  # and in one whose lists are there, which shares one pass over the collection's vectors
@@ -47,7 +51,11 @@ class Translator:
     def __init__(self, options: _IndexFirst) -> None:
         self.options: Options = options
         stored = read_vectors(Path(options.vectors)) if options.vectors else None
-        self._use(open_reranker(options, stored))
+        reranker = open_reranker(options, stored)
+        dictionary = reranker.encoders.dictionaries.between if reranker.consults_dictionary else Dictionary
+        glossary = Path(options.glossary) if options.glossary else None
+        self._memories = Memories(glossary, target_tag(options, reranker.collection.manifest), dictionary)
+        self._use(reranker)
         self.pictures = PictureSource(
             self.reranker.collection.manifest,
             PictureFiles(as_paths(options.images), options.fetch, options.fetch_private),
@@ -75,6 +83,9 @@ class Translator:
         self._passes = FirstPasses(self.phrase_decoder or options.model, target, options.beam, reranker.encoders.device)
         proposes = options.proposals and reranker.method.proposes
         self.proposer = Proposer(reranker) if proposes else None
+        # Apart from the weights as given, since an index may gain its first pairs while it is open.
+        weights = reranker.weights.with_models(lambda model: model.adding(WEIGHTS))
+        self._remembering = replace(reranker, weights=weights) if reranker.method.flexible else None
         self._language = self.phrase_decoder.tables.conventions.source_language if self.phrase_decoder else None
         if options.source_language:
             self._language = language_tag(options.source_language)
@@ -93,7 +104,8 @@ class Translator:
 
     def _translated(self, batch: Sequence[Segment]) -> Iterator[Translation]:
         wholes = self._in_parts(self._with_scenes(batch))
-        chosen = self.reranker.rerank(part for whole in wholes for part in whole.parts)
+        reranker = self._remembering if self._memories.pairs(self.reranker.collection) else None
+        chosen = (reranker or self.reranker).rerank(part for whole in wholes for part in whole.parts)
         yield from (whole.join(list(islice(chosen, len(whole.parts)))) for whole in wholes)
 
     def translate(self, caption: str, image: Image = None) -> Translation:
@@ -118,6 +130,11 @@ class Translator:
             raise InputError(translation.fault)
         return translation
 
+    def matches(self, caption: str, language: str | None) -> list[str]:
+        """People's translations of the caption, of its sentences and of sentences like them."""
+        memory = self._memories.of(self.reranker.collection, language).memory
+        return memory.matches_of(without_markup(caption, "\n")) if memory else []
+
     def find_pictures(self, images: Sequence[Image]) -> list[Picture | None]:
         return self.pictures.find(images, self.reranker.needs_vectors)
 
@@ -127,6 +144,8 @@ class Translator:
         if self._language or not filled:
             return self._language
         language, probability = identify(" ".join(map(_words_of, filled)))
+        if probability < SURE_ENOUGH and (usual := self._memories.sole_language(self.reranker.collection)):
+            return usual
         if any(map(_awaits_list, filled)) and self._passes.needs_language:
             if probability < SURE_ENOUGH or language == self.reranker.collection.manifest.language:
                 raise InputError("the language of the source is not clear; name it with --source-language")
@@ -141,13 +160,35 @@ class Translator:
             for segment, scene in zip(segments, scenes, strict=True)
         ]
 
+    def _with_glossary(self, segment: Segment) -> Segment:
+        """Of a list that was given, only the hypotheses with the most terms stay."""
+        if not self.options.glossary or not segment.source.strip():
+            return segment
+        glossary = self._memories.of(self.reranker.collection, segment.language).glossary
+        source = without_spans(without_markup(segment.source, "\n"))
+        hypotheses = segment.hypotheses and glossary.obeying(source, segment.hypotheses)
+        return replace(
+            segment, hypotheses=hypotheses, unplaced=lambda text: glossary.unplaced(source, without_markup(text))
+        )
+
     def _in_parts(self, segments: Sequence[Segment]) -> list[Parted]:
         """Segments without a list are taken apart, and get the first pass's lists and the proposals."""
+        collection, segments = self.reranker.collection, list(map(self._with_glossary, segments))
         parted = {at: Parted.undivided(segment) for at, segment in enumerate(segments) if not _awaits_list(segment)}
         for language in dict.fromkeys(segment.language for segment in segments if _awaits_list(segment)):
-            waiting = {at: s for at, s in enumerate(segments) if _awaits_list(s) and s.language == language}
-            decoded = decode_in_parts(list(waiting.values()), self._passes, self.reranker.collection, self.proposer)
-            parted.update(zip(waiting, decoded, strict=True))
+            precedents, waiting = self._memories.of(collection, language), {}
+            for at, segment in enumerate(segments):
+                if _awaits_list(segment) and segment.language == language:
+                    if known := Parted.remembered(segment, precedents, collection):
+                        parted[at] = known
+                    else:
+                        waiting[at] = segment
+            if waiting:
+                proposes = self.options.proposals and self.reranker.method.flexible
+                decoded = decode_in_parts(
+                    list(waiting.values()), self._passes, collection, self.proposer, precedents, proposes
+                )
+                parted.update(zip(waiting, decoded, strict=True))
         return [parted[at] for at in range(len(segments))]
 
 

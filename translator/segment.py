@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -54,6 +54,8 @@ class Segment:
     scene: Scene = Scene()
     fault: str | None = None  # why its caption, list or picture could not be used
     plain: str | None = None  # the source without its markup and title case, where it has any
+    is_remembered: bool = False  # its one hypothesis is a person's translation
+    unplaced: Callable[[str], Sequence[str]] | None = None  # the glossary's terms that a translation lacks
 
 
 def check_source(source: str, place: str) -> str:

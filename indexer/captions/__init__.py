@@ -12,6 +12,7 @@ from .attached import implied_folders, pictures_of, read_attached
 from .columns import Columns
 from .entries import read_entries
 from .records import Caption, Entry
+from .tmx import UNNAMED, Languages
 
 
 @dataclass(frozen=True)
@@ -50,18 +51,20 @@ def read_captions(
     return CaptionFiles(captions, dict(categories))
 
 
-def entries_by_file(paths: Sequence[Path], columns: Columns, folders: Sequence[Path] = ()) -> Iterator[Iterator[Entry]]:
+def entries_by_file(
+    paths: Sequence[Path], columns: Columns, folders: Sequence[Path] = (), languages: Languages = UNNAMED
+) -> Iterator[Iterator[Entry]]:
     """Pictures that come with their captions count as one file, and are named from the image `folders`."""
     pictures = {path: pictures_of(path) for path in paths}
-    yield from (caption_entries(path, columns) for path in paths if not pictures[path])
+    yield from (caption_entries(path, columns, languages) for path in paths if not pictures[path])
     if attached := list(dict.fromkeys(picture for found in pictures.values() for picture in found)):
         yield read_attached(attached, folders or implied_folders(paths))
 
 
-def caption_entries(path: Path, columns: Columns) -> Iterator[Entry]:
+def caption_entries(path: Path, columns: Columns, languages: Languages = UNNAMED) -> Iterator[Entry]:
     """The entries of one file as they are read, for collections that are too large to hold."""
     found = False
-    for entry in read_entries(path, columns):
+    for entry in read_entries(path, columns, languages):
         found = found or bool(entry.text)
         yield entry
     if not found:

@@ -24,6 +24,7 @@ USUAL_NAMES = {
         *("images", "image_url", "image_link", "image_src", "source_file"),
     ),
     "category": ("categories", "category"),
+    "source": (),
 }
 
 
@@ -52,6 +53,7 @@ class Layout:
     images: Sequence[int]
     category: int | None
     shop: Shop | None
+    sources: Sequence[int]  # of the captions, in their order
 
     def picture(self, cells: Sequence[Any], place: str) -> str:
         for at in self.images:
@@ -91,10 +93,11 @@ class Columns:
     image: str | None = None
     category: str | None = None
     sheet: str | None = None  # of a workbook
+    source: str | Sequence[str] | None = None  # what each column of captions translates
 
     @property
     def names_any(self) -> bool:
-        return (self.caption, self.image, self.category) != (None, None, None)
+        return any(getattr(self, role) is not None for role in USUAL_NAMES)
 
     def named(self, role: str) -> list[str] | None:
         chosen = getattr(self, role)
@@ -115,7 +118,10 @@ class Columns:
                 raise InputError(f"{place}: two columns are named {twice[0]!r}; rename one")
             if (role == "caption" and not places) or any(column_key(n) not in keys for n in self.named(role) or ()):
                 raise self.missing(role, header, place)
-        return Layout(header, found["caption"], found["image"], next(iter(found["category"]), None), _shop_of(header))
+        captions, sources = found["caption"], found["source"]
+        if sources and (len(sources) != len(captions) or set(sources) & set(captions)):
+            raise InputError(f"{place}: each --source-column needs another column as its --caption-column; name both")
+        return Layout(header, captions, found["image"], next(iter(found["category"]), None), _shop_of(header), sources)
 
     def missing(self, role: str, header: Sequence[Any], place: str) -> InputError:
         names = ", ".join(repr(str(cell)[:30]) for cell in header[:12] if cell)

@@ -44,21 +44,21 @@ def html_tokens(text: str) -> list[Token]:
     return [token for token in tokens if token.raw]
 
 
-def without_markup(caption: str) -> str:
+def without_markup(caption: str, between_blocks: str = " ") -> str:
     """The words that a reader of the caption sees."""
     if not is_html(caption):
         return caption
-    pieces, hidden = [], ""
+    blocks, hidden = [list[str]()], ""
     for token in html_tokens(caption):
         if hidden:
             hidden = "" if (token.kind, token.name) == ("end", hidden) else hidden
         elif token.kind == "text":
-            pieces.append(html.unescape(token.raw))
+            blocks[-1].append(html.unescape(token.raw))
         elif token.kind == "start" and token.name in NOT_PROSE:
             hidden = token.name
         elif token.kind != "other" and token.name not in INLINE - {"img"}:
-            pieces.append(" ")
-    return " ".join("".join(pieces).split())
+            blocks.append([])
+    return between_blocks.join(filter(None, (" ".join("".join(block).split()) for block in blocks)))
 
 
 class _Tokenizer(HTMLParser):

@@ -27,6 +27,9 @@ class Entry(NamedTuple):
     image: str
     text: str = ""
     categories: frozenset[str] = frozenset()
+    source: str = ""
+    source_language: str = ""
+    corrected: bool = False
 
 
 def image_name(raw: str) -> str:
@@ -35,10 +38,16 @@ def image_name(raw: str) -> str:
     return posixpath.normpath(name) if name and not is_address(name) else name
 
 
-def caption_text(raw: str, place: str) -> str:
+def caption_text(raw: str, place: str, between_blocks: str = " ") -> str:
     if len(raw) > MAX_CAPTION:
         raise InputError(f"{place}: a caption of more than {MAX_CAPTION:,} characters; shorten or split it")
-    return unicodedata.normalize("NFC", without_markup(raw).strip())
+    return unicodedata.normalize("NFC", without_markup(raw, between_blocks).strip())
+
+
+def pair_entry(image: str, text: str, source: str, place: str) -> Entry:
+    """A pair has a line for each block of its markup, as a list's items would else run into one sentence."""
+    source = caption_text(source, place, "\n")
+    return Entry(image, caption_text(text, place, "\n" if source else " "), source=source)
 
 
 def category_set(names: Iterable[str]) -> frozenset[str]:

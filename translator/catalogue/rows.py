@@ -99,7 +99,13 @@ class RowTranslator:
         translator, settings, record = self.languages[language]
         targets = [target for target in self.targets if target.language == language]
         tasks = [
-            _Task(row, target, row.position * len(targets) + at, source, _basis(settings, source, picture))
+            _Task(
+                row,
+                target,
+                row.position * len(targets) + at,
+                source,
+                _basis(settings, source, picture, translator.matches(source, self.source_language)),
+            )
             for row, picture in zip(rows, pictures, strict=True)
             for at, target in enumerate(targets)
             if target not in row.results
@@ -135,13 +141,14 @@ class _Task(NamedTuple):
 
 
 def _outcome(translation: Translation) -> Outcome:
-    origin = getattr(translation, "origin", "model")
-    return Outcome(translation.text, round(translation.confidence, 3), " | ".join(translation.flags), origin)
+    return Outcome(
+        translation.text, round(translation.confidence, 3), " | ".join(translation.flags), translation.origin
+    )
 
 
-def _basis(settings: str, source: str, picture: object) -> str:
+def _basis(settings: str, source: str, picture: object, matches: Sequence[str]) -> str:
     """A translation is done again when, and only when, this changes."""
-    return hashlib.sha256(orjson.dumps([settings, source, picture])).hexdigest()[:16]
+    return hashlib.sha256(orjson.dumps([settings, source, picture, *matches])).hexdigest()[:16]
 
 
 def _identity(picture: Picture | None) -> tuple[object, ...]:

@@ -60,11 +60,14 @@ def disagreements(text: str, dictionary: Dictionary) -> int:
     return sum(bool(phrase.kinds) and not _agrees(phrase, determiners) for phrase in _phrases(text, dictionary))
 
 
-def in_agreement(text: str, position: int, dictionary: Dictionary) -> list[str]:
-    """The text as it is if the noun at `position` agrees, and else with each determiner that may suit that noun."""
+def in_agreement(text: str, position: int, dictionary: Dictionary, doubted: bool = False) -> list[str]:
+    """The text as it is if the noun at `position` agrees, and else with each determiner that may suit that noun.
+
+    A determiner that was written for another noun is `doubted`, as "der" also suits a feminine one, in another case.
+    """
     determiners = _determiners(dictionary.target)
     phrase = next((p for p in _phrases(text, dictionary) if p.noun.start() <= position < p.noun.end()), None)
-    if phrase is None or _agrees(phrase, determiners):
+    if phrase is None or (_agrees(phrase, determiners) and not doubted):
         return [text]
     uses = ((form, *use) for form, uses in determiners[phrase.determiner[0].lower()].items() for use in uses)
     fitting = ((form, ending) for form, kind, ending in uses if kind in phrase.kinds or not phrase.kinds)

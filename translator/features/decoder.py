@@ -10,6 +10,7 @@ PROPOSAL_SENSE, PROPOSAL_ODDS = "ProposalSense", "ProposalOdds"  # the picture s
 PROPOSAL_WORD = "ProposalWord"  # it has a dictionary's word for one that the model missed
 PROPOSAL_COST = "ProposalCost"  # the nats that the model charged for such a sense or word
 PROPOSAL_FEATURES = PROPOSAL_EDITS, PROPOSAL_GAIN, PROPOSAL_SENSE, PROPOSAL_ODDS, PROPOSAL_WORD, PROPOSAL_COST
+NEAR_MATCH = "NearMatch"  # it is a person's translation of a similar sentence, repaired; and how similar
 
 _NATS_PER_MARGIN = 0.8
 _LABEL = 4  # words

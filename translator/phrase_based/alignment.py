@@ -7,10 +7,10 @@ import numpy as np
 
 from ...indexer.language.corpus import Ragged
 from ...indexer.runtime.compiled import compiled
-from .grid import Grid, block, make_grid
-from .ibm1 import train_ibm1, train_ibm2
+from ..word_links.grid import Grid, block, make_grid
+from ..word_links.ibm1 import train_ibm1, train_ibm2
+from ..word_links.linking import link_competitively
 from .ibm3 import Model3, train_ibm3
-from .linking import link_competitively
 
 GROWN, CLA, UNION = 1, 2, 4
 ALIGNMENTS = {"grown": GROWN, "cla": CLA, "union": UNION}

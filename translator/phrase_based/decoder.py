@@ -12,7 +12,7 @@ from ...indexer.runtime.errors import InputError
 from ...indexer.runtime.threads import map_threads
 from ..first_pass import MAX_BEAM
 from ..segment import Hypothesis
-from .hashing import find, run_keys
+from ..word_links.hashing import find, run_keys
 from .paths import distinct_paths
 from .phrases import LONGEST, SCORES
 from .search import MOST_DISTANCE, Limits, Options, phrase_lm_scores, search

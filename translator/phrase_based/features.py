@@ -10,10 +10,10 @@ import numpy as np
 from ...indexer.language.corpus import UNKNOWN, Ragged, number_words
 from ...indexer.runtime.compiled import compiled
 from ..segment import Hypothesis
-from .ibm1 import word_log_probabilities
+from ..word_links.ibm1 import word_log_probabilities
+from ..word_links.lexicon import NULL, Lexicon
+from ..word_links.linking import link_competitively
 from .ibm3 import Model3, log_probability
-from .lexicon import NULL, Lexicon
-from .linking import link_competitively
 from .rules import BLOCK_SHAPES, WORD_SHAPES, rule_scores
 from .tables import Tables
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...indexer.runtime.compiled import compiled
-from .grid import Grid, block, normalised
-from .ibm1 import DAMPING, ZONES, zone, zone_affinity
+from ..word_links.grid import Grid, block, normalised
+from ..word_links.ibm1 import DAMPING, ZONES, zone, zone_affinity
 
 FERTILITIES = 8  # 0 to 7; each word beyond them costs a factor of `BEYOND`
 BEYOND = 1e-3

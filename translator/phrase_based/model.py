@@ -11,10 +11,10 @@ import numpy as np
 from ...indexer.stores.interface import Store
 from ..features import Feature, SegmentFeature
 from ..features.evidence import Evidence, shared
+from ..memory.matches import Matcher
 from .decoder import PhraseDecoder
 from .features import BilingualList
 from .folder import read_model
-from .memory import Memory
 from .tables import Tables
 
 # Beside the untuned weights of `fast` and `full`. benchmarks/phrase_based_weights.py fits them. The features that it
@@ -68,8 +68,8 @@ class PhraseModel:
         return self._store
 
     @cached_property
-    def _memory(self) -> Memory:
-        return Memory.of(self.tables)
+    def _memory(self) -> Matcher:
+        return Matcher.of(self.tables.source_text, len(self.tables.source_words), self.tables.target_text)
 
 
 def open_model(folder: Path) -> PhraseModel:

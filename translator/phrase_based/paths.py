@@ -6,7 +6,7 @@ import numpy as np
 
 from ...indexer.language.corpus import Ragged
 from ...indexer.runtime.compiled import compiled
-from .hashing import extend
+from ..word_links.hashing import extend
 from .search import Lattice, Options
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...indexer.runtime.compiled import compiled
+from ..word_links.grid import Grid, block
+from ..word_links.hashing import run_keys
 from .alignment import Direction
-from .grid import Grid, block
-from .hashing import run_keys
 
 LONGEST = 8  # so that the links of a pair fit 64 bits
 SCORES = ("phrase_direct", "phrase_inverse", "word_direct", "word_inverse", "fertility", "rarity")

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ...indexer.runtime.compiled import compiled
+from ..word_links.grid import Grid, block
+from ..word_links.hashing import find, run_keys
 from .alignment import GROWN
-from .grid import Grid, block
-from .hashing import find, run_keys
 from .phrases import reach_of_span, reaches
 
 # The lengths of a run and of its first block, which is 0 in a word rule.

@@ -10,8 +10,8 @@ import orjson
 
 from ...indexer.language.corpus import Ragged
 from ...indexer.language.ngram_model import Trie
+from ..word_links.lexicon import Lexicon
 from .ibm3 import Model3
-from .lexicon import Lexicon
 from .phrases import PhraseTable
 from .postprocessing import Postprocessor
 from .preprocessing import Preprocessor

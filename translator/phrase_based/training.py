@@ -6,10 +6,10 @@ from ...indexer.language.corpus import Ragged, number_words
 from ...indexer.language.kneser_ney import count_ngrams, estimate
 from ...indexer.runtime.progress import log
 from ...indexer.runtime.threads import map_threads
+from ..word_links.lexicon import Lexicon
+from ..word_links.linking import association
 from .alignment import Direction, align
 from .compounds import count_parts
-from .lexicon import Lexicon
-from .linking import association
 from .phrases import build_table
 from .preprocessing import MARKS, Preprocessor
 from .restoration import learn_restoration

@@ -30,6 +30,7 @@ _INFLECTING = 6.0  # for another form of a singular noun, as the model often kno
 _REWORDING = 3.0  # for each word that a rough translation lacks, as a fresh start may spoil other words
 _DISAGREEING = 30.0
 _FORMS = 3
+_VARIED = 32  # texts, beyond which no further term is varied, as each multiplies them
 _VOCABULARY = 150_000
 _LONGEST_ENDING = 4
 
@@ -41,6 +42,8 @@ class Term(NamedTuple):
     end: int
     word: str
     is_singular: bool = False
+    forms: Sequence[str] = ()  # to try as they are written, beside those that word lists have
+    doubts_case: bool = False  # whether even a determiner that agrees with it is varied
 
 
 class Request(NamedTuple):
@@ -81,7 +84,8 @@ class Rewriter:
         def merit(request: Request, text: str) -> float:
             singulars = [term.word.lower() for term in request.terms if term.is_singular]
             inflected = sum(not regex.search(rf"\b{regex.escape(word)}\b", text.lower()) for word in singulars)
-            reworded = min((len(set(text.split()).difference(rough.split())) for rough in request.rough), default=0)
+            words = {word for word in text.split() if all(word.strip(".,") not in t.forms for t in request.terms)}
+            reworded = min((len(words.difference(rough.split())) for rough in request.rough), default=0)
             faults = (
                 _INFLECTING * inflected + _REWORDING * reworded + _DISAGREEING * disagreements(text, self.dictionary)
             )
@@ -94,7 +98,7 @@ class Rewriter:
 
     def _with_determiners(self, text: str, term: Term) -> list[str]:
         found = _pattern(term.word, self.dictionary.target).search(text)
-        return (found and in_agreement(text, found.start(), self.dictionary)) or [text]
+        return (found and in_agreement(text, found.start(), self.dictionary, term.doubts_case)) or [text]
 
     def _with_endings(self, text: str, term: Term) -> Iterator[str]:
         yield text
@@ -102,6 +106,9 @@ class Rewriter:
             for form in forms_of(term.word, self.dictionary.target):
                 inflected = with_terms(text, [Term(found.start(), found.end(), _cased_like(found[0], form))])
                 yield from in_agreement(inflected, found.start(), self.dictionary) if form != found[0].lower() else ()
+            for form in term.forms:
+                inflected = with_terms(text, [Term(found.start(), found.end(), form)])
+                yield from in_agreement(inflected, found.start(), self.dictionary)
 
 
 def _merit(hypothesis: Hypothesis | None) -> float:
@@ -123,6 +130,8 @@ def with_terms(text: str, terms: Iterable[Term]) -> str:
 
 def _varied(texts: list[str], request: Request, vary: Callable[[str, Term], Iterable[str]]) -> list[str]:
     for term in request.terms:
+        if len(texts) > _VARIED:
+            break
         texts = list(dict.fromkeys(variant for text in texts for variant in vary(text, term)))
     return texts
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..features import DECODER_PREFIX
+from ..features.decoder import NEAR_MATCH
 from ..features.evidence import Evidence
 from ..retrieval.hits import Hit, hits_of
 from ..retrieval.pivots import Basis
@@ -18,6 +19,7 @@ from .ranking import FeatureTable, Ranking
 from .weights import LinearModel
 
 _OF_A_PIVOT = ("caption", "image", "score", "distance")
+ORIGINS = "memory", "near match", "model"
 _DECISIVE = 1.0  # what the picture must add to a score to be said to have chosen
 
 
@@ -72,6 +74,16 @@ class Translation:
     def changed(self) -> bool:
         return self.choice is not None and self.text != self.evidence.words.hypotheses[0].text
 
+    @cached_property
+    def origin(self) -> str:
+        """One of `ORIGINS`; or where its sentences differ, theirs joined by a plus sign."""
+        if self.parts:
+            return "+".join(sorted({part.origin for part in self.parts}, key=ORIGINS.index))
+        if self.segment.is_remembered:
+            return "memory"
+        is_repaired = self.choice is not None and NEAR_MATCH in self.evidence.words.hypotheses[self.choice].features
+        return "near match" if is_repaired else "model"
+
     @property
     def fallback(self) -> str | None:
         """Why text pivots stood in for those of the picture, if they did."""
@@ -100,6 +112,8 @@ class Translation:
         if self.parts:
             lengths = [len(part.source) for part in self.parts]
             return float(np.average([part._estimate for part in self.parts], weights=lengths))
+        if self.origin == "memory":
+            return 1.0
         return 0.0 if self.choice is None else estimate_confidence(self.evidence, self.choice, self.features)
 
     @cached_property
@@ -107,7 +121,7 @@ class Translation:
         """The numbers, codes and names of the source that the translation lacks."""
         if self.parts:
             return list(dict.fromkeys(fact for part in self.parts for fact in part.missing))
-        return self.evidence.checker.missing(self.text)
+        return [] if self.origin == "memory" else self.evidence.checker.missing(self.text)
 
     @cached_property
     def flags(self) -> list[str]:
@@ -117,7 +131,10 @@ class Translation:
     @cached_property
     def _shortfalls(self) -> list[str]:
         missing = [f"missing: {'; '.join(self.missing)}"] if self.missing else []
-        return [*missing, *(flag for part in self.parts or [self] for flag in part.evidence.checker.flags(part.text))]
+        terms = self.segment.unplaced(self.text) if self.segment.unplaced else ()
+        checked = (part for part in self.parts or [self] if part.origin != "memory")
+        flags = (flag for part in checked for flag in part.evidence.checker.flags(part.text))
+        return [*missing, *([f"glossary: {'; '.join(terms)}"] if terms else []), *flags]
 
     def explain(self) -> dict[str, Any]:
         """Plain data, as `--explain` writes it."""
@@ -126,6 +143,7 @@ class Translation:
             "source": self.source,
             "image": evidence.picture.name if evidence.picture else None,
             "translation": self.text,
+            **({} if self.origin == "model" else {"origin": self.origin}),
             "choice": self.choice,
             "confidence": self.confidence,
             "missing": self.missing,

@@ -1,7 +1,9 @@
 """What taking a text apart depends on, beside the text."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+
+import regex
 
 from ...indexer.language import language_code
 from ...indexer.language.frequencies import zipf
@@ -17,6 +19,9 @@ class Conventions:
     target: str
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
     is_kept: Callable[[str], bool] = lambda _: False  # whether text in the target language has this very phrase
+    kept_terms: regex.Pattern[str] | None = None  # those of the glossary
+    recall: Callable[[str], str] | None = None  # a person's translation of a plain text; empty for none
+    separators: Mapping[str, str] = field(default_factory=dict)  # what people put between the fields of a title
 
 
 def space_of(language: str) -> str:

@@ -24,11 +24,11 @@ _HIDDEN_END = regex.compile(
     r"(?<=\p{Ll}{3}[.!?]|\)\.)(?=\p{Lu}\p{Ll})"
     rf"|(?<=\p{{Ll}} ?)(?=[{_ORNAMENT} ]{{1,9}}(?<={_ORNAMENT} )\p{{Lu}}\p{{Ll}})"
 )
-_HEADING_END = regex.compile(r" [-–—|•·]{1,2} |: ")
+FIELD_END = regex.compile(r" [-–—|•·]{1,2} |: ")
 _KEYWORD_END = regex.compile(r"(?<!\d)[,;|，、；]|[,;|，、；](?!\d)")
 _LEADING_SPAN = regex.compile(rf"{_SPAN}(?::| [-–—|]) ")
 _TRAILING_SPANS = regex.compile(rf"(?r)(?: {_SPAN}){{2,}}")
-_BULLET = regex.compile(r"(?:[-–—*•·|>+]+|\d{1,2}[.)])(?=\s)|•")
+BULLET = regex.compile(r"(?:[-–—*•·|>+]+|\d{1,2}[.)])(?=\s)|•")
 
 
 class Stretch(NamedTuple):
@@ -69,7 +69,7 @@ def sentence_ends(line: str, language: str | None) -> list[int]:
 
 def _cuts(view: str, language: str | None) -> Iterator[tuple[int, int, str]]:
     for start, end in _between(_LINE_END, view, 0, len(view)):
-        start = _trimmed(view, start, end, lambda _: False)[0] if _BULLET.match(view[start:end].lstrip()) else start
+        start = _trimmed(view, start, end, lambda _: False)[0] if BULLET.match(view[start:end].lstrip()) else start
         line = view[start:end]
         if not any(map(str.isalpha, line)):
             continue
@@ -96,7 +96,7 @@ def _shortened(view: str, start: int, end: int, role: str) -> Iterator[tuple[int
 
 def _headings(view: str, start: int, end: int, language: str | None) -> Iterator[tuple[int, int]]:
     """The fields of a title, or a dateline and what follows it. Models drop such fields."""
-    fields = list(_between(_HEADING_END, view, start, end))
+    fields = list(_between(FIELD_END, view, start, end))
     is_title = len(fields) > 1 and looks_like_title(view[start:end], language)
     for number, (first, last) in enumerate(fields):
         field = view[first:last]
@@ -131,7 +131,7 @@ def _trimmed(view: str, start: int, end: int, is_address: Callable[[int], bool])
     while start < end:
         if view[start].isspace() or view[start] == _ORNAMENT:
             start += 1
-        elif margin := _BULLET.match(view, start, end) or _LEADING_SPAN.match(view, start, end):
+        elif margin := BULLET.match(view, start, end) or _LEADING_SPAN.match(view, start, end):
             start = margin.end()
         else:
             break

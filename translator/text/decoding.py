@@ -25,7 +25,7 @@ class Decoded(NamedTuple):
 
 def decode_layouts(layouts: Sequence[Layout], decode: Decode) -> Decoded:
     """A part whose hypotheses all fail is tried with other masks, and then as the stretches between its masks."""
-    parts = list(dict.fromkeys(part for layout in layouts for part in layout.parts))
+    parts = list(dict.fromkeys(part for layout in layouts for part in layout.parts if not part.known))
     auxiliaries = [text for layout in layouts for text in layout.auxiliaries]
     found = _decoded([*(part.text for part in parts), *auxiliaries], decode)
     lists = {part: part.usable(found[part.text]) for part in parts}

@@ -1,19 +1,21 @@
 """A source taken apart, and put together again in another language."""
 
 import html
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from .atoms import ATOM, Atoms, Kind
 from .conventions import Conventions, space_of
-from .cuts import stretches
+from .cuts import Stretch, stretches
 from .inline import Clues
 from .markup import Attribute, Escaping, read_source
 from .masks import Part
 from .numbers import localise_numbers
 from .protected import set_aside_words
-from .sentence import Sentence, clean
+from .sentence import Sentence, clean, recalled
+
+_JOINED = 3  # sentences or fields
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,40 @@ class Layout:
             written = "".join(piece for piece in atoms[atom].content if isinstance(piece, str))
             return html.unescape(written) if escaping.entities else written
 
-        pieces = [
-            stretch.text if stretch.role == "between" else clean(stretch, atoms, conventions, plain)
-            for stretch in stretches(text, atoms, conventions.source)
-        ]
-        self._flows[key] = _Flow(pieces, escaping)
+        self._flows[key] = _Flow(list(self._pieces(list(stretches(text, atoms, conventions.source)), plain)), escaping)
         for atom in ATOM.findall(text):
             for attribute in atoms[atom].content:
                 if isinstance(attribute, Attribute):
                     self._read(id(attribute), attribute.text, attribute.escaping)
+
+    def _pieces(self, cut: Sequence[Stretch], plain: Callable[[str], str]) -> Iterator[str | Sentence]:
+        """`cut` has something between any two sentences. Those that a person translated together stay together."""
+        breaks, at = [not _is_within_line(stretch.text, self._atoms) for stretch in cut], 1
+        yield cut[0].text
+        while at < len(cut):
+            for end in _ends(breaks, at):
+                if known := self._recalled("".join(stretch.text for stretch in cut[at:end]), plain):
+                    yield known
+                    break
+            else:
+                end = at + 1
+                yield from self._new(cut[at], plain)
+            yield cut[end].text
+            at = end + 1
+
+    def _new(self, stretch: Stretch, plain: Callable[[str], str]) -> Iterator[str | Sentence]:
+        """A sentence that a person has translated may come under a heading of its own: "Lid: Do not wash." """
+        heading, colon, rest = stretch.text.rpartition(": ")
+        if heading[-1:].isalpha() and rest[:1].isupper() and (known := self._recalled(rest, plain)):
+            opening = self._recalled(heading, plain)
+            yield opening or clean(stretch._replace(text=heading), self._atoms, self._conventions, plain)
+            yield from (colon, known)
+        else:
+            yield clean(stretch, self._atoms, self._conventions, plain)
+
+    def _recalled(self, text: str, plain: Callable[[str], str]) -> Sentence | None:
+        recall = self._conventions.recall
+        return recalled(text, self._atoms, recall, plain) if recall else None
 
     def _write(self, flow: _Flow, chosen: Mapping[Part, str], clues: Clues) -> str:
         conventions, texts = self._conventions, []
@@ -77,6 +104,8 @@ class Layout:
                 texts.append(self._dressed[key])
             elif piece in ("", " ") and 0 < at < len(flow.pieces) - 1:
                 texts.append(space_of(conventions.target))
+            elif piece in conventions.separators and 0 < at < len(flow.pieces) - 1:
+                texts.append(conventions.separators[piece])
             else:
                 texts.append(localise_numbers(piece, piece, conventions.source, conventions.target))
 
@@ -90,6 +119,18 @@ class Layout:
                     yield piece
 
         return ATOM.sub(lambda match: "".join(written(match[0])), flow.escaping("".join(texts)))
+
+
+def _is_within_line(text: str, atoms: Atoms) -> bool:
+    return "\n" not in text and Kind.BREAK not in map(atoms.kind, ATOM.findall(text))
+
+
+def _ends(breaks: Sequence[bool], start: int) -> Iterator[int]:
+    """Where a run of sentences may end, the longest first: with its line if it opens one, and after a few."""
+    reach = len(breaks) if start == 1 or breaks[start - 1] else min(start + 2 * _JOINED, len(breaks))
+    last = next(at for at in range(start + 1, reach, 2) if breaks[at] or at + 2 >= reach)
+    yield last
+    yield from reversed(range(start + 1, min(last, start + 2 * _JOINED), 2))
 
 
 def take_apart(source: str, conventions: Conventions) -> Layout:

@@ -44,6 +44,7 @@ class Part:
     forbidden: str = ""  # characters that a translation may not have, such as the commas between keywords
     is_term: bool = False  # a keyword, or a field of a title that has only a word or two
     is_keyword: bool = False
+    known: str = ""  # a person's translation, with which it needs no model
 
     @cached_property
     def pattern(self) -> regex.Pattern[str]:
@@ -54,6 +55,8 @@ class Part:
 
     def keeps(self, translation: str) -> bool:
         """Whether a translation has each mask as often as the part, and nothing that would pass for markup."""
+        if self.known:
+            return translation == self.known
         is_unsafe = set(self.forbidden) & set(translation) or _TAG.search(translation) or spans_in(translation)
         if is_unsafe and translation != self.text:
             return False

@@ -70,6 +70,10 @@ def spans_in(text: str) -> list[str]:
     return [match[0] for match in _SPAN.finditer(text)]
 
 
+def without_spans(text: str) -> str:
+    return _SPAN.sub("|", text)
+
+
 def set_aside_syntax(raw: str, atoms: Atoms, document: str, plain: Callable[[str], str]) -> str:
     """With atoms for placeholders, addresses and emoji. `plain` decodes the text between them."""
     pieces, done = [], 0
@@ -118,6 +122,8 @@ def set_aside_words(text: str, atoms: Atoms, conventions: Conventions, written: 
         return atom(Kind.WORD if any(map(str.isalnum, span)) or span in "<>" else Kind.ORNAMENT, span)
 
     is_title, language = looks_like_title(text, conventions.source), language_for(text, conventions.source)
+    if conventions.kept_terms:
+        text = conventions.kept_terms.sub(lambda match: atom(Kind.WORD, match[0]), text)
     text = _CREDIT.sub(credit, text)
     text = _CAPITALISED.sub(brand, _CODE.sub(code, text))
     if not (strange := _unwritable(text, conventions)):

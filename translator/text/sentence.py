@@ -37,15 +37,7 @@ class Sentence:
         source, target = self.part.text, conventions.target
         if not self.part.keeps(translation):
             return self.original
-        text = translation.strip()
-        # The items of a list start alike, unless the model writes no capitals at all.
-        if source[0].isupper() and text and not (alone or text.islower()):
-            text = restore_case(text, Style.LABEL, target)
-        if self.part.is_keyword and not source.endswith("."):
-            text = text.rstrip(".。")
-        localised = localise_numbers(text, source, conventions.source, target)
-        cased = restore_case(localised, self.style, target) if localised and not alone else localised
-        text = cased if self.part.keeps(cased) else text
+        text = self.part.known or self._restyled(translation.strip(), conventions, alone)
         if not self.marks and not self.hidden:
             return text
         pieces, done, in_capitals = [], 0, 0
@@ -58,6 +50,30 @@ class Sentence:
             waiting.setdefault(mask.upper(), []).append(content)
         dressed = self.part.pattern.sub(lambda match: waiting[match[0].upper()].pop(0), "".join(pieces) + text[done:])
         return ATOM.sub(lambda match: _set_off(match, atoms), dressed)
+
+    def _restyled(self, text: str, conventions: Conventions, alone: bool) -> str:
+        source, target = self.part.text, conventions.target
+        # The items of a list start alike, unless the model writes no capitals at all.
+        if source[0].isupper() and text and not (alone or text.islower()):
+            text = restore_case(text, Style.LABEL, target)
+        if self.part.is_keyword and not source.endswith("."):
+            text = text.rstrip(".。")
+        localised = localise_numbers(text, source, conventions.source, target)
+        cased = restore_case(localised, self.style, target) if localised and not alone else localised
+        return cased if self.part.keeps(cased) else text
+
+
+def recalled(original: str, atoms: Atoms, recall: Callable[[str], str], plain: Callable[[str], str]) -> Sentence | None:
+    """The text as one sentence, if a person has translated it. Only its inline tags are then set aside."""
+    kinds = list(map(atoms.kind, ATOM.findall(original)))
+    depths = list(accumulate((kind is Kind.OPEN) - (kind is Kind.CLOSE) for kind in kinds))
+    spelled = {atom: plain(atom) for atom in ATOM.findall(original) if not atoms.is_tag(atom)}
+    if (depths and (min(depths) < 0 or depths[-1])) or any(map(ATOM.search, spelled.values())):
+        return None
+    text, tags, _ = _undress(ATOM.sub(lambda match: spelled.get(match[0], match[0]), original), atoms)
+    if not (known := recall(text)) or ATOM.search(known):
+        return None
+    return Sentence(original, Part(text, known=known), [], _marks(tags, atoms, len(text)), Style.SENTENCE)
 
 
 def clean(stretch: Stretch, atoms: Atoms, conventions: Conventions, plain: Callable[[str], str]) -> Sentence:

@@ -11,12 +11,12 @@ import pytest
 from pivots.indexer.language.corpus import number_words
 from pivots.translator.phrase_based import ibm3
 from pivots.translator.phrase_based.alignment import CLA, GROWN, UNION, Direction, align, grow
-from pivots.translator.phrase_based.grid import block, make_grid
-from pivots.translator.phrase_based.hashing import find, run_keys
-from pivots.translator.phrase_based.ibm1 import ZONES, train_ibm1
-from pivots.translator.phrase_based.lexicon import NULL, Lexicon
-from pivots.translator.phrase_based.linking import association, link_competitively
 from pivots.translator.phrase_based.phrases import LONGEST, build_table
+from pivots.translator.word_links.grid import block, make_grid
+from pivots.translator.word_links.hashing import find, run_keys
+from pivots.translator.word_links.ibm1 import ZONES, train_ibm1
+from pivots.translator.word_links.lexicon import NULL, Lexicon
+from pivots.translator.word_links.linking import association, link_competitively
 
 
 def numbered(sources, targets):

@@ -10,8 +10,7 @@ from pivots.translator.features import FEATURES
 from pivots.translator.phrase_based import rules
 from pivots.translator.phrase_based.features import FLOOR, BilingualList
 from pivots.translator.phrase_based.ibm3 import log_probability
-from pivots.translator.phrase_based.lexicon import NULL
-from pivots.translator.phrase_based.memory import Memory
+from pivots.translator.word_links.lexicon import NULL
 
 SOURCE = "Der Hund hat einen roten Ball gesehen."
 RIGHT = "The dog has seen a red ball."
@@ -121,12 +120,12 @@ def test_phrase_ratio(model):
 def test_odd_lists_get_finite_numbers(model, source):
     nbest = listed(model, ["", RIGHT, RIGHT * 300], source)
     assert np.isfinite([getattr(nbest, name)() for name in NAMES]).all()
-    assert np.isfinite(Memory.of(model.tables).support(nbest.source, nbest.tokens, nbest.ids)).all()
+    assert np.isfinite(model._memory.support(nbest.source, nbest.tokens, nbest.ids)).all()
 
 
 def test_the_memory_retrieves_by_shared_idf_and_supports_its_translations(model, pairs):
     source, target = pairs[7]
-    memory, nbest = Memory.of(model.tables), listed(model, [target, "The zebra has a tree."], source)
+    memory, nbest = model._memory, listed(model, [target, "The zebra has a tree."], source)
     types = [set(model.tables.source_text[row].tolist()) for row in range(len(pairs) - 40)]
     counts, asked = Counter(word for words in types for word in words), set(nbest.source.tolist())
 

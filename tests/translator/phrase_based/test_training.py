@@ -9,7 +9,7 @@ import pytest
 import pivots
 from pivots.indexer.runtime.array_file import save_arrays
 from pivots.translator.phrase_based import open_model
-from pivots.translator.phrase_based.hashing import run_keys
+from pivots.translator.word_links.hashing import run_keys
 
 
 def best(folder, source):

@@ -1,4 +1,4 @@
-"""The source-side translation memory (Hitschler and Riezler, section 5.1)."""
+"""Finding pairs by their source, and what their translations support (Hitschler and Riezler, section 5.1)."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,26 +10,25 @@ from ...indexer.language.idf import inverse_document_frequency
 from ...indexer.retrieval import best_first
 from ...indexer.stores.text_scan import TextIndex
 from ..features.ngrams import ORDER, ListNgrams
-from .tables import Tables
 
 _MATCHES = 50
 _SHARPNESS = 4
 
 
 @dataclass(frozen=True)
-class Memory:
-    sources: TextIndex  # a row for each training pair, in their order
+class Matcher:
+    sources: TextIndex  # a row for each pair, in their order
     idf: np.ndarray
     targets: Ragged
 
     @classmethod
-    def of(cls, tables: Tables) -> Self:
-        text = tables.source_text
-        types, postings = types_and_postings(text, len(tables.source_words))
+    def of(cls, sources: Ragged, source_words: int, targets: Ragged, absent: int = 0) -> Self:
+        """IDF is counted as if there were `absent` more pairs, so that even a word of every pair can have some."""
+        types, postings = types_and_postings(sources, source_words)
         for array in (types.values, types.offsets, postings.values, postings.offsets):
             array.flags.writeable = False  # like those of an index, or retrieval is compiled a second time
-        idf = inverse_document_frequency(postings.lengths, len(text))
-        return cls(TextIndex(types, postings, np.empty(0, np.int32)), idf, tables.target_text)
+        idf = inverse_document_frequency(postings.lengths, len(sources) + absent)
+        return cls(TextIndex(types, postings, np.empty(0, np.int32)), idf, targets)
 
     def matches(self, source: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The pairs that `txt` retrieves for the source, and how much of the IDF of both they share with it."""
