@@ -14,7 +14,7 @@ from ...indexer.language.tokenizer import UNSPACED, tokenize
 from ..segment import Segment
 from .coverage import Coverage
 from .names import Names, name_pattern
-from .negation import flipped, has_negation
+from .negation import flipped, has_negation, opposed
 from .numerals import (
     IN_UNSPACED_SCRIPT,
     NUMBER,
@@ -83,6 +83,8 @@ class FactChecker:
         may_deny = tokens is None or has_negation(tokens, self._target)
         for row in flipped(self._source, self._language, texts, self._target) if may_deny else ():
             lost[row].append("negation")
+        for row in opposed(texts, tokens, self._target):
+            lost[row].append("direction")
         has_numbers = tokens is None or self._has_numbers(tokens, texts[0])
         for number in sorted(self._invented(texts)) if has_numbers else ():
             pattern = re.compile(number_pattern(number, self._target))

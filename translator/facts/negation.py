@@ -1,6 +1,7 @@
-"""Whether a text denies something. One small word can turn a warning into its opposite."""
+"""Whether a text denies or reverses something. One small word can turn a warning into its opposite."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from ...indexer.language.tokenizer import tokenize
 
@@ -18,6 +19,15 @@ _NEGATIONS = {
     "ru": "не нет никогда без",
     "sv": "inte ej ingen inget inga aldrig utan",
 }
+_OPPOSITES = {
+    "de": "über:unter vor:nach vor:hinter mehr:weniger links:rechts oben:unten innen:außen mindestens:höchstens",
+    "en": "over:under above:below before:after more:less left:right inside:outside minimum:maximum",
+    "es": "sobre:bajo antes:después más:menos izquierda:derecha dentro:fuera",
+    "fr": "sur:sous dessus:dessous avant:après devant:derrière plus:moins gauche:droite",
+    "it": "sopra:sotto prima:dopo più:meno sinistra:destra dentro:fuori",
+    "nl": "boven:onder voor:na meer:minder links:rechts binnen:buiten",
+    "pt": "sobre:sob antes:depois mais:menos esquerda:direita dentro:fora",
+}
 
 
 def has_negation(tokens: Iterable[str], language: str) -> bool:
@@ -30,3 +40,15 @@ def flipped(source: str, language: str, texts: Iterable[str], target: str) -> li
     if language not in _NEGATIONS or first != has_negation(tokenize(source), language):
         return []
     return [row for row, denies in enumerate(others, 1) if denies != first]
+
+
+def opposed(texts: Sequence[str], tokens: Iterable[str] | None, target: str) -> list[int]:
+    """The texts that have a word's opposite in place of the first text's word. `tokens` are those of them all."""
+    words = set(tokenize(" ".join(texts)) if tokens is None else tokens)
+    pairs = [pair for entry in _OPPOSITES.get(target, "").split() if words.issuperset(pair := entry.split(":"))]
+    counts = [Counter(tokenize(text)) for text in texts] if pairs else []
+    return [
+        row
+        for row, count in enumerate(counts)
+        if any((count[one] - counts[0][one]) * (count[other] - counts[0][other]) < 0 for one, other in pairs)
+    ]

@@ -35,6 +35,7 @@ LOSSES = [
     ("Ein Brunnen in München", "A fountain in Munich", "A fountain in a park", "München"),
     ("Die Kanne ist nicht ofenfest", "The jug is not ovenproof", "The jug is ovenproof", "negation"),
     ("Ein Glas mit Deckel", "A jar with its lid", "A jar without a lid", "negation"),
+    ("Für Kinder ab dem Schulalter", "For children over school age", "For children under school age", "direction"),
     ("椅子、モデル１４番", "Chair, model 14", "Chair, model", "１４"),
 ]
 # The source, the decoder's best, and a better hypothesis that loses nothing.
