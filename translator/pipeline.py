@@ -100,7 +100,8 @@ class Translator:
             batch = list(map(_checked, batch))
             language = language or self.language_of([segment for segment in batch if not segment.language])
             batch = [replace(s, language=s.language or language) for s in batch]
-            yield from self.reranker.finder.store.at_one_time(self._translated(batch))
+            # A caller may stop reading at any time, so a cluster is let go before the first translation is given.
+            yield from list(self.reranker.finder.store.at_one_time(self._translated(batch)))
 
     def _translated(self, batch: Sequence[Segment]) -> Iterator[Translation]:
         wholes = self._in_parts(self._with_scenes(batch))

@@ -88,8 +88,8 @@ class Editor:
             words = {w: self._strength(w) for w in words if w.lower() not in present and self._is_content(w)}
             for (at, replaced, bonus), (word, strength) in product(self._places(unit.words, unit.start), words.items()):
                 token = self._tokens[at]
-                # A capital marks a noun in German, and a name elsewhere.
-                if not (at and replaced) or token[0].istitle() == word.istitle():
+                # A capital marks a noun in German, and a name elsewhere, unless the word is just copied.
+                if not (at and replaced) or token[0].istitle() == word.istitle() or token[0] in self._evidence.source:
                     start, gain = token.start(), self._gain(at, at + replaced, strength)
                     term = Term(start, token.end(), word) if replaced else Term(start, start, f"{word} ")
                     yield _Edit(at, with_terms(self._text, [term]), gain, bonus)

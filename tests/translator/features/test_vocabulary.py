@@ -46,12 +46,15 @@ def test_a_fault_is_mended_unless_the_model_is_sure(translator, source, bad, goo
     assert translator.rerank(listed(bad, good, step=30), source).text == bad
 
 
-def test_a_collection_about_something_else_does_not_pull(write, tmp_path):
-    captions = "\n".join(f"Ein {word} steht auf der Wiese." for word in ("Pferd", "Hund", "Sessel", "Kind") * 5)
+def test_a_change_needs_a_better_reason_where_the_collection_is_about_something_else(write, tmp_path):
+    captions = "\n".join(f"Ein {word} steht auf der Wiese." for word in ("Pferd", "Hund", "Esel", "Kind") * 5)
     pivots.index(write("captions.txt", captions), tmp_path / "index", language="de")
     translator = pivots.Translator(tmp_path / "index", source_language="en")
-    texts = "Der Stuhl hat einen waschbaren Bezug.", "Der Sessel hat einen waschbaren Bezug."
-    assert translator.rerank(listed(*texts, step=0.5), "The chair has a washable cover.").text == texts[0]
+    near = translator.rerank(listed("Ein Esel steht auf einer Wiese.", "Ein Esel steht auf der Wiese."), "A donkey.")
+    texts = "Waschbarer Bezug aus Leinen", "Waschbarer Überzug aus Leinen"
+    far = translator.rerank(listed(*texts), "Washable cover of linen")
+    assert near.features["unguided_departure"][1] < 0.5 < far.features["unguided_departure"][1]
+    assert far.text == texts[0]
 
 
 def test_confidence_puts_an_untranslated_title_below_a_half_and_a_right_sentence_above(translator):

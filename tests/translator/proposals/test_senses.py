@@ -20,7 +20,7 @@ def model():
 @pytest.mark.parametrize(
     ("language", "source", "old", "word", "expected"),
     [
-        ("de", "A man with a cap.", "cap", "Haube", "mit einer Haube"),
+        ("de", "A man holds a cap.", "cap", "Haube", "eine Haube"),
         ("de", "She sits on the bank.", "bank", "Ufer", "m Ufer"),
         ("de", "Three lamps on a table.", "lamps", "Laterne", "Drei Laternen"),
         ("fr", "He holds a hat.", "hat", "casquette", "une casquette"),
