@@ -4,6 +4,8 @@ import pinned
 import pytest
 from samples import rounded
 
+from pivots.translator.first_pass.neural import DEFAULT_BEAM
+
 NEURAL = {"source_similarity", "source_coverage", "source_support", "distortion", "picture_similarity"}
 
 
@@ -38,7 +40,7 @@ def test_first_pass_and_proposals(arguments):
     pairs = list(zip(pinned.explanations("proposals", arguments), pinned.recorded("proposals"), strict=True))
 
     def proposed(side):
-        return {h["text"] for pair in pairs for h in pair[side]["hypotheses"] if h["features"]["proposal_edits"]}
+        return {h["text"] for pair in pairs for h in pair[side]["hypotheses"][DEFAULT_BEAM:]}
 
     assert len(proposed(0) & proposed(1)) >= 0.6 * len(proposed(0) | proposed(1)) > 0
     assert sum(found["translation"] != wanted["translation"] for found, wanted in pairs) <= 3

@@ -1,7 +1,7 @@
 """A fixed set of segments, and the explanations that each method is held to.
 
-The set is the demo's collection and lists, with stored vectors of its photographs. After a change that is meant to move
-a result, run this file to record the explanations again, and read how they differ.
+The set is the English collection and the lists of examples/, with stored vectors of the photographs. After a change
+that is meant to move a result, run this file to record the explanations again, and read how they differ.
 """
 
 import csv

@@ -67,7 +67,8 @@ def respelled_words(evidence: Evidence) -> np.ndarray:
     def is_split(one: str, other: str) -> bool:
         are_nouns = one.istitle() and other.istitle() and one not in first
         starts_compound = any(word.startswith(one) and len(word) > len(one) + _LONGEST_ENDING for word in first)
-        return (one + other).lower() in lowered or (are_nouns and starts_compound)
+        was_joined = (one + other).lower() in lowered or (other.istitle() and f"{one}-{other}" in evidence.first_text)
+        return was_joined or (are_nouns and starts_compound)
 
     def count(text: str) -> int:
         words = [word for word in split_cased(text) if word != "-"]

@@ -1,4 +1,7 @@
-"""Word alignment of a parallel text: both directions, and the three alignments made from them (section 3.3)."""
+"""Word alignment of a parallel text: both directions, and the three alignments made from them (section 3.3).
+
+The pairs of words in the parallel sentences are laid out by `word_links.grid`.
+"""
 
 from dataclasses import dataclass
 from typing import Self

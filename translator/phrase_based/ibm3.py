@@ -1,4 +1,7 @@
-"""IBM model 3 (Brown et al.), summed over the neighbourhood of the best alignment that climbing finds."""
+"""IBM model 3 (Brown et al.), summed over the neighbourhood of the best alignment that climbing finds.
+
+The pairs of words in the parallel sentences are laid out by `word_links.grid`.
+"""
 
 from typing import NamedTuple
 

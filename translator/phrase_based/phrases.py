@@ -1,4 +1,7 @@
-"""The phrase table: the pairs that are consistent with any of the alignments, pooled and scored."""
+"""The phrase table: the pairs that are consistent with any of the alignments, pooled and scored.
+
+The pairs of words in the parallel sentences are laid out by `word_links.grid`.
+"""
 
 from typing import NamedTuple
 

@@ -2,6 +2,8 @@
 
 A left-hand side is a run of source words, whole or cut into two blocks. A right-hand side is the order in which
 a translation has those words or blocks.
+
+The pairs of words in the parallel sentences are laid out by `word_links.grid`.
 """
 
 from typing import NamedTuple

@@ -53,11 +53,13 @@ def guessed_senses(evidence: Evidence, words: Sequence[str]) -> list[list[Sense]
     """For each of these source words, the words of the list that are like it, and the pivots' likeliest for it."""
     collection, encoder, target = evidence.collection, evidence.encoders.sentences, evidence.target
     rivals, rival_vectors = _rivals(encoder, target)
-    source_rivals, source_vectors = _rivals(encoder, _language(evidence))[1], encoder.word_vectors(words)
+    source_rivals = _rivals(encoder, _language(evidence))[1]
+    source_vectors = encoder.word_vectors(_dictionary_forms(words, _language(evidence)))
     general, copies = rival_vectors @ source_vectors.T, set(WORD.findall(evidence.source.lower()))
     general[[word in copies for word in rivals]] = 0
     offered = _offered(evidence, collection.ids_of(rivals[row] for row in general.argmax(axis=0)))
     listed = [w for w in evidence.words.types if w.isalpha() and (w not in copies or w in collection.word_ids)]
+    listed = [word for word in listed if word not in offered]
     candidates = [*offered, *listed]
     if not candidates:
         return [[] for _ in words]

@@ -19,7 +19,6 @@ import regex
 from ...indexer.language.frequencies import commonest_words, zipf
 from ..dictionary import Dictionary
 from ..dictionary.lemmas import roots
-from ..dictionary.links import is_content_word
 from ..facts.agreement import disagreements, in_agreement
 from ..first_pass import ScoringPass
 from ..segment import Hypothesis, best_first
@@ -28,10 +27,10 @@ _TRIED = 3  # translations of a mixed sentence that are scored
 # In nats:
 _PER_TOKEN = 0.4
 _INFLECTING = 6.0  # for another form of a singular noun, as the model often knows only its plural
-_REWORDING = 3.0  # for each content word that a rough translation lacks, as a fresh start may spoil other words
+_REWORDING = 3.0  # for each stem that a rough translation lacks, as a fresh start may spoil other words
 _DISAGREEING = 30.0
 _FORMS = 3
-_STEM = 4  # letters
+_STEM = 3  # letters
 _VARIED = 32  # texts, beyond which no further term is varied, as each multiplies them
 _VOCABULARY = 150_000
 _LONGEST_ENDING = 4
@@ -87,7 +86,7 @@ class Rewriter:
             singulars = [term.word.lower() for term in request.terms if term.is_singular]
             inflected = sum(not regex.search(rf"\b{regex.escape(word)}\b", text.lower()) for word in singulars)
             words = {word for word in text.split() if all(word.strip(".,") not in t.forms for t in request.terms)}
-            stems = {word[:_STEM] for word in words if is_content_word(word.strip(".,"), self.dictionary.target)}
+            stems = {word[:_STEM] for word in words}
             reworded = min((sum(stem not in rough for stem in stems) for rough in request.rough), default=0)
             faults = (
                 _INFLECTING * inflected + _REWORDING * reworded + _DISAGREEING * disagreements(text, self.dictionary)

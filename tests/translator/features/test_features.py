@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from samples import rounded
 
 import pivots
 from pivots.indexer.language.corpus import Ragged
@@ -121,4 +122,4 @@ def test_a_segments_features_do_not_depend_on_its_batch(flickr_index, data):
     together = list(translator.run(segments))
     assert "picture unlike the text" in {translation.fallback for translation in together}
     for segment, translation in zip(segments, together, strict=True):
-        assert next(translator.run([segment])).explain() == translation.explain()
+        assert next(translator.run([segment])).explain() == rounded(translation.explain())

@@ -21,6 +21,7 @@ def listed(*texts, step=0.1):
     [
         ("A mango.", "Eine Mango.", "Eine mango.", "respelled_words"),
         ("A garden chair.", "Ein Gartenstuhl.", "Ein Garten Stuhl.", "respelled_words"),
+        ("A judo suit.", "Ein Judo-Anzug.", "Ein Judo Anzug.", "respelled_words"),
         ("A wooden ladder.", "Eine hölzerne Leiter.", "Eine wooden Leiter.", "foreign_words"),
         ("A striped woollen scarf.", "Ein gestreifter Wollschal.", "Ein Wollschal.", "dropped_words"),
         ("A candle.", "Eine Kerze.", "Ein Kerze.", "disagreeing_nouns"),
