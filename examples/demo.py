@@ -20,7 +20,6 @@ PHOTOGRAPHS = {
     "photographer": data.camera,
     "wall": data.brick,
     # Of the catalogue:
-    "astronaut": data.astronaut,
     "coins": data.coins,
     "moon": data.moon,
     "motorcycle": lambda: data.stereo_motorcycle()[0],

@@ -10,7 +10,7 @@ import regex
 from ...indexer.language.frequencies import zipf
 from ..dictionary import Dictionary
 from ..dictionary.lemmas import lemmas
-from ..text.capitals import CAPITALISE_NOUNS
+from ..text.capitals import CAPITALISE_NOUNS, word_classes
 
 # A family is the forms of one determiner, and a form has what it can stand before: m, f, n, or p for a plural.
 # In German the ending of an adjective follows. A capital letter means that the noun takes no ending.
@@ -49,6 +49,7 @@ Uses = Sequence[tuple[str, str]]  # of a determiner: a kind of noun, and the end
 
 class _Phrase(NamedTuple):
     determiner: regex.Match[str]
+    family: Mapping[str, Uses]
     adjectives: Sequence[regex.Match[str]]
     noun: regex.Match[str]
     kinds: str  # that the noun may be of, in the letters of _FAMILIES; empty if unknown
@@ -56,8 +57,7 @@ class _Phrase(NamedTuple):
 
 def disagreements(text: str, dictionary: Dictionary) -> int:
     """The nouns whose determiner or adjectives cannot be right."""
-    determiners = _determiners(dictionary.target)
-    return sum(bool(phrase.kinds) and not _agrees(phrase, determiners) for phrase in _phrases(text, dictionary))
+    return sum(bool(phrase.kinds) and not _agrees(phrase) for phrase in _phrases(text, dictionary))
 
 
 def in_agreement(text: str, position: int, dictionary: Dictionary, doubted: bool = False) -> list[str]:
@@ -65,19 +65,18 @@ def in_agreement(text: str, position: int, dictionary: Dictionary, doubted: bool
 
     A determiner that was written for another noun is `doubted`, as "der" also suits a feminine one, in another case.
     """
-    determiners = _determiners(dictionary.target)
     phrase = next((p for p in _phrases(text, dictionary) if p.noun.start() <= position < p.noun.end()), None)
-    if phrase is None or (_agrees(phrase, determiners) and not doubted):
+    if phrase is None or (_agrees(phrase) and not doubted):
         return [text]
-    uses = ((form, *use) for form, uses in determiners[phrase.determiner[0].lower()].items() for use in uses)
+    uses = ((form, *use) for form, uses in phrase.family.items() for use in uses)
     fitting = ((form, ending) for form, kind, ending in uses if kind in phrase.kinds or not phrase.kinds)
     return list(dict.fromkeys(_reworded(text, phrase, form, ending) for form, ending in fitting))
 
 
-def _agrees(phrase: _Phrase, determiners: Mapping[str, Mapping[str, Uses]]) -> bool:
+def _agrees(phrase: _Phrase) -> bool:
     form = phrase.determiner[0].lower()
     endings = {found[0] for word in phrase.adjectives if (found := _ENDING.search(word[0]))}
-    return any(kind in phrase.kinds and endings <= {ending} for kind, ending in determiners[form][form])
+    return any(kind in phrase.kinds and endings <= {ending} for kind, ending in phrase.family[form])
 
 
 def _reworded(text: str, phrase: _Phrase, form: str, ending: str) -> str:
@@ -90,18 +89,31 @@ def _reworded(text: str, phrase: _Phrase, form: str, ending: str) -> str:
 def _phrases(text: str, dictionary: Dictionary) -> Iterator[_Phrase]:
     determiners, tokens = _determiners(dictionary.target), list(_TOKEN.finditer(text))
     for at, token in enumerate(tokens):
-        if token[0].lower() in determiners:
+        if family := determiners.get(token[0].lower()) or (not at and _opening_adjective(tokens, dictionary.target)):
             following = tokens[at + 1 : at + 1 + _LONGEST_PHRASE]
             if dictionary.target not in CAPITALISE_NOUNS:
                 kinds = [_kinds(word[0].lower(), dictionary) for word in following[:2]]
                 if kinds:  # the noun may be the second word, after an adjective
-                    yield _Phrase(token, (), following[0], "".join(kinds) if kinds[0] else "")
+                    yield _Phrase(token, family, (), following[0], "".join(kinds) if kinds[0] else "")
             elif not (at and tokens[at - 1][0] == "," and token[0].startswith("d")):  # a relative pronoun
-                yield from _german_phrase(token, following, dictionary)
+                yield from _german_phrase(token, family, following, dictionary)
+
+
+def _opening_adjective(tokens: Sequence[regex.Match[str]], language: str) -> dict[str, Uses]:
+    """A German title has no article, and its first adjective tells the gender in that one's stead."""
+    words = [token[0].lower() for token in tokens[:2]]
+    found = regex.fullmatch(r"(\p{L}{3,})e[rs]?", words[0]) if language == "de" else None
+    if not found or words[0] in _UNCHANGING or word_classes(words, language)[0] != "ADJ(A)":
+        return {}
+    stem = found[1]
+    return {f"{stem}er": [("M", "er")], f"{stem}e": [("F", "e"), ("p", "e")], f"{stem}es": [("N", "es")]}
 
 
 def _german_phrase(
-    determiner: regex.Match[str], following: Sequence[regex.Match[str]], dictionary: Dictionary
+    determiner: regex.Match[str],
+    family: Mapping[str, Uses],
+    following: Sequence[regex.Match[str]],
+    dictionary: Dictionary,
 ) -> Iterator[_Phrase]:
     adjectives: list[regex.Match[str]] = []
     for at, word in enumerate(following):
@@ -109,7 +121,7 @@ def _german_phrase(
             # Of two nouns the first may be a measure, as in "eine Gruppe Kinder", or a loose part of a compound.
             nouns = list(takewhile(lambda noun: _is_noun(noun[0]), following[at:]))
             kinds = [_kinds(noun[0].rpartition("-")[2], dictionary) for noun in (word, nouns[-1])]
-            yield _Phrase(determiner, adjectives, nouns[-1], "".join(kinds) if all(kinds) else "")
+            yield _Phrase(determiner, family, adjectives, nouns[-1], "".join(kinds) if all(kinds) else "")
             return
         if word[0] in _UNCHANGING:
             if word[0] in _UNCHANGING[:3] and not adjectives:  # "eine, die"

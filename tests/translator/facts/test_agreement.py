@@ -16,6 +16,9 @@ into = cache(lambda language: open_dictionary("en", language))
         ("de", "Eine blaue Vase steht auf dem runden Tisch.", 0),
         ("de", "Ein Vase steht auf der runden Tisch.", 2),
         ("de", "Ein blauer Regal.", 1),
+        ("de", "Blauer Regal mit Tür", 1),
+        ("de", "Kleine rote Tassen", 0),
+        ("de", "Kinder Fahrrad", 0),
         ("de", "Ein Löwen.", 1),
         ("de", "Das Bild von einem Löwen.", 0),
         ("de", "Zwei Lampe.", 1),
@@ -36,6 +39,7 @@ def test_disagreements(language, text, count):
     ("text", "expected"),
     [
         ("auf einem alten Treppe", ["auf eine alte Treppe", "auf einer alten Treppe"]),
+        ("Hoher blauer Regal", ["Hohes blaues Regal"]),
         ("Im warmen Küche", ["In der warmen Küche"]),
         ("auf einer alten Treppe", ["auf einer alten Treppe"]),
     ],
