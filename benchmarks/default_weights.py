@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import harness
 import numpy as np
-from domains import Domains
+from domains import MOVED, Domains
 from scipy.optimize import minimize
 from scipy.special import expit
 from scipy.stats import spearmanr
@@ -40,7 +40,6 @@ SENSE_BONUS = 10.0
 FINALISTS = 4
 FREEDOM = 2.5  # there is no prior worth staying near
 TIMES = {"captions, German": 3, "captions, French": 2}  # that a set counts, as its gains are the least noisy
-MOVED = 5  # points of chrF by which a row is better or worse
 WORSE = 0.35  # the cost of making all rows worse, in units of log score
 BLEU, CHRF, BETTER_ROWS, WORSE_ROWS, ROWS = slice(10), slice(10, 28), 28, 29, 30
 

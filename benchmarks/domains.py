@@ -17,6 +17,7 @@ import pivots
 BASE, SMALL, WEAK = "google-t5/t5-base", "google-t5/t5-small", "google/flan-t5-base"
 FEW_PICTURES = 40  # which have 200 captions
 FOLDS = 4
+MOVED = 5  # points of chrF by which a row is better or worse
 WORKED_ON = 84  # the first rows of CoMMuTE in either language
 
 

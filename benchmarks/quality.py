@@ -7,13 +7,12 @@ import csv
 
 import harness
 import numpy as np
-from domains import Domains
+from domains import MOVED, Domains
 from sacrebleu import corpus_bleu, corpus_chrf, sentence_chrf
 from scipy.stats import spearmanr
 
 from pivots.indexer.runtime.sharing import sharing
 
-MOVED = 5
 BANDS = 0, 0.5, 0.6, 0.7, 1.01
 POOR = 50  # chrF
 

@@ -1,7 +1,5 @@
 """How well a hypothesis agrees with the pivots, and with what is said of pictures like this one."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ...indexer.language.corpus import Ragged
@@ -104,14 +102,6 @@ def neighbours_text(evidence: Evidence) -> tuple[Ragged, np.ndarray]:
         evidence.neighbours.images if evidence.neighbours else id_array()
     )
     return captions.tokens(), lengths
-
-
-def neighbour_shares(evidence: Evidence, spellings: Sequence[Sequence[str]]) -> list[float]:
-    """For each word, given in its forms, the share of the neighbours' captions that have it. Near ones weigh more."""
-    tokens, lengths = neighbours_text(evidence)
-    weights = np.repeat(_nearness(np.arange(len(lengths))) / np.maximum(lengths, 1), lengths)
-    found = (tokens.sums(np.isin(tokens.values, evidence.collection.ids_of(forms))) > 0 for forms in spellings)
-    return [float(weights[has].sum() / max(weights.sum(), 1e-300)) for has in found]
 
 
 def picture_fits(batch: Batch) -> np.ndarray:

@@ -11,12 +11,13 @@ import numpy as np
 
 from ...indexer.language.frequencies import is_foreign, zipf
 from ...indexer.language.tokenizer import tokenize
+from ..dictionary.links import is_content_word
 from ..facts.numerals import fold
 from .evidence import Evidence
 from .text_tower import TextTower
 
 _DOUBTFUL, _SPREAD = 0.08, 0.02  # the cosine at which a text is as likely to fit as not, and how fast that changes
-_FUNCTION_WORD, _TELLING = 5.8, 5.5  # Zipf frequencies; a word below the second tells something
+_TELLING = 5.5  # the Zipf frequency below which a word tells something
 _RELATED = {2: 0.03, 4: 0.09}  # the least cosine of a text with its own picture, by the number of its telling words
 _CLEAR = 0.03  # the lead in cosine that counts although the decoder has a preference
 _DECIDED = 0.03  # the share of its say that the picture then has
@@ -74,9 +75,7 @@ def substitution(evidence: Evidence, text: str) -> tuple[list[str], list[str]] |
     None if it only adds, drops, inflects or reorders words, or leaves other words untranslated.
     """
     first, language = evidence.first_text, evidence.collection.manifest.language
-    new, old = (
-        [w for w in tokenize(one) if w.isalpha() and zipf(w, language) < _FUNCTION_WORD] for one in (text, first)
-    )
+    new, old = ([w for w in tokenize(one) if is_content_word(w, language)] for one in (text, first))
     gained, lost = (
         [word for word in words if not any(_share_stem(word, other) for other in others)]
         for words, others in ((new, old), (old, new))

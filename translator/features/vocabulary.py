@@ -5,12 +5,13 @@ from itertools import pairwise
 import numpy as np
 
 from ...indexer.language.corpus import UNKNOWN
-from ...indexer.language.frequencies import is_foreign, zipf
+from ...indexer.language.frequencies import zipf
 from ...indexer.language.idf import has_frequencies
-from ...indexer.language.tokenizer import split_cased, tokenize
+from ...indexer.language.tokenizer import split_cased
 from ..dictionary.links import Links, is_content_word, links_of
 from ..facts.agreement import disagreements
 from .evidence import Evidence, shared
+from .sight import left_untranslated
 
 _LONGEST_ENDING = 3
 
@@ -55,8 +56,8 @@ def unlisted_words(evidence: Evidence) -> np.ndarray:
 
 def foreign_words(evidence: Evidence) -> np.ndarray:
     """Words that are left in the source's language. The sentence encoder takes them for perfect translations."""
-    copied, languages = set(tokenize(evidence.source)), (evidence.source_language or "", evidence.target)
-    return evidence.words.total(np.array([w in copied and is_foreign(w, *languages) for w in evidence.words.types]))
+    left = left_untranslated(evidence, " ".join(evidence.texts))
+    return evidence.words.total(np.array([word in left for word in evidence.words.types]))
 
 
 def respelled_words(evidence: Evidence) -> np.ndarray:

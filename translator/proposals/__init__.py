@@ -125,6 +125,8 @@ def _edited(hypothesis: Hypothesis, base: Hypothesis, gain: float) -> Hypothesis
 
 def _extended(evidence: Evidence, proposals: Sequence[Hypothesis]) -> Evidence:
     """A proposal that the list has already only gives it its features. None ranks above the decoder's best."""
+    if not proposals:
+        return evidence
     segment = evidence.segment
     entries = list(segment.hypotheses or ())
     for proposal in (proposal for proposal in proposals if _keeps_facts(evidence, proposal.text)):
@@ -135,4 +137,4 @@ def _extended(evidence: Evidence, proposals: Sequence[Hypothesis]) -> Evidence:
             entries[at] = replace(entries[at], features={**proposal.features, **entries[at].features})
     entries = best_first(entries, segment.source)
     words = WordList.of(entries, evidence.collection)
-    return replace(evidence, segment=replace(segment, hypotheses=entries), words=words) if proposals else evidence
+    return replace(evidence, segment=replace(segment, hypotheses=entries), words=words)

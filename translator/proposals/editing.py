@@ -60,6 +60,7 @@ class Editor:
         self._evidence, self._links, self._text, self._dictionary = evidence, links, text, dictionary
         self._tokens = list(_TOKEN.finditer(text))
         self._strengths = np.array([self._strength(token[0]) for token in self._tokens]).reshape(len(self._tokens), -1)
+        self._disagreements = disagreements(text, dictionary)
         self._covered = self._strengths.max(axis=0, initial=0)
 
     def drafts(self, count: int, kept: Sequence[str]) -> list[Draft]:
@@ -108,7 +109,7 @@ class Editor:
 
     def _in_agreement(self, edit: _Edit) -> Iterator[_Edit]:
         for text in in_agreement(edit.text, self._tokens[edit.place].start(), self._dictionary):
-            if disagreements(text, self._dictionary) <= disagreements(self._text, self._dictionary):
+            if disagreements(text, self._dictionary) <= self._disagreements:
                 yield edit._replace(text=text)
 
     def _borrowings(self) -> Iterator[_Edit]:
