@@ -59,7 +59,8 @@ class Editor:
     def __init__(self, evidence: Evidence, links: Links, text: str, dictionary: Dictionary) -> None:
         self._evidence, self._links, self._text, self._dictionary = evidence, links, text, dictionary
         self._tokens = list(_TOKEN.finditer(text))
-        self._strengths = np.array([self._strength(token[0]) for token in self._tokens]).reshape(len(self._tokens), -1)
+        strengths = [self._strength(token[0]) for token in self._tokens]
+        self._strengths = np.reshape(strengths, (len(self._tokens), len(links.words)))
         self._disagreements = disagreements(text, dictionary)
         self._covered = self._strengths.max(axis=0, initial=0)
 

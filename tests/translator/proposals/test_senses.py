@@ -1,5 +1,7 @@
 """A real model writes sentences around a dictionary's words."""
 
+from types import SimpleNamespace
+
 import pytest
 from PIL import Image
 from skimage import data as photographs
@@ -60,3 +62,12 @@ def test_the_dictionary_has_the_word_that_the_model_lacks(translator):
     translation = translator.translate("A heron stands in the river.")
     assert "Reiher" not in translation.evidence.first_text
     assert "ein reiher" in translation.text.lower()
+
+
+def test_a_blank_translation_is_flagged_and_not_edited(write):
+    silent = SimpleNamespace(
+        decode=lambda sources: [[("", 0.0)] for _ in sources], score=lambda pairs: [None] * len(pairs)
+    )
+    words = write("words.csv", "en,de\nheron,Reiher\n")
+    translator = pivots.Translator(model=silent, source_language="en", target_language="de", dictionary=words)
+    assert translator.translate("A heron.").flags == ["empty"]
